@@ -11,7 +11,7 @@ from core.admin import submissions
 from core.erasure import former_names
 from core.jobs import chores, runner
 from core.jobs.chores import Chore
-from core.operations import idempotency, journal
+from core.operations import feed, idempotency, journal
 from core.options import Option
 
 logger = logging.getLogger(__name__)
@@ -25,6 +25,7 @@ _LONGEST_TICK = 60.0
 
 def _prune() -> None:
     journal.prune()
+    feed.prune()
     former_names.prune()
     jobs.prune()
     idempotency.prune()

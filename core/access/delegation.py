@@ -8,8 +8,8 @@ from fnmatch import fnmatchcase
 from django.db import transaction
 from django.db.models import Exists, OuterRef, QuerySet
 
-from core.access.keys import give_secret
-from core.errors import Forbidden
+from core.access.keys import give_secret, revoke
+from core.errors import Forbidden, Unauthenticated
 from core.models import Agent, Key, Role
 
 
@@ -48,6 +48,9 @@ def make_key(
     expires_at: datetime | None = None,
 ) -> tuple[Key, str]:
     """A new key and its secret. The agent is created if it is new."""
+    # The lock makes a revocation wait for this key, so that `revoke_with_descendants` finds it.
+    if not Key.objects.select_for_update(no_key=True).filter(id=giver.id, revoked_at=None).exists():
+        raise Unauthenticated("This key was revoked.", code="authentication_failed")
     if spaces is None:
         spaces = () if read_spaces else giver.spaces
     if found := _beyond(giver, role, spaces, read_spaces):
@@ -61,9 +64,20 @@ def make_key(
     if holder.made_by_id != giver.agent_id:  # its key would open that agent's private memories
         raise Forbidden(f"The agent {agent!r} exists, and this key's agent did not make it.", attr="agent")
     key = Key(agent=holder, role=role, spaces=[*spaces], read_spaces=[*read_spaces], expires_at=expires_at)
+    key.made_by = giver
     secret = give_secret(key)
     key.save()
     return key, secret
+
+
+@transaction.atomic
+def revoke_with_descendants(keys: QuerySet[Key]) -> int:
+    """Revoke these keys, those that they made, and so on. It also passes through keys revoked earlier."""
+    count, level = 0, list(keys.values_list("id", flat=True))
+    while level:
+        count += revoke(Key.objects.filter(id__in=level))
+        level = list(Key.objects.filter(made_by__in=level).values_list("id", flat=True))
+    return count
 
 
 def managed_keys(giver: Key) -> QuerySet[Key]:

@@ -10,13 +10,13 @@ from django.contrib.auth.hashers import UNUSABLE_PASSWORD_PREFIX
 from django.contrib.auth.models import Group, User
 from django.db import transaction
 from django.db.models import Count, Max, Q, QuerySet
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 from django.utils import timezone
 from django.utils.html import format_html
 from unfold import forms as unfold_forms
 
 from core import kinds
-from core.access import keys
+from core.access import delegation, keys
 from core.admin import display, key_form, pages
 from core.admin.base import BaseAdmin, column
 from core.admin.lists import choice_filter
@@ -80,6 +80,10 @@ def _in_state(rows: QuerySet[Key], state: str) -> QuerySet[Key]:
     return rows.filter(expired if state == "expired" else ~expired, revoked_at=None)
 
 
+def _working_keys_made_by(makers: QuerySet[Key]) -> QuerySet[Key]:
+    return _in_state(Key.objects.filter(made_by__in=makers), "active")
+
+
 def _reach(request: HttpRequest, key: Key) -> list[str]:
     return key_form.reach(key, names_spaces=pages.may(request, "view", Space))
 
@@ -92,15 +96,17 @@ class KeyAdmin(BaseAdmin):
         "state",
         column("role", display.badge),
         column("spaces", display.value),
+        "maker",
+        column("created_at", display.ago, "created"),
         "last_used",
         column("expires_at", display.ago, "expires"),
     )
-    list_select_related = ("agent", "use")
+    list_select_related = ("agent", "use", "made_by")
     list_filter = ("role", choice_filter("state", ["active", "expired", "revoked"], _in_state))
     search_fields = ("agent__name", "prefix__startswith")
     search_help_text = "Agent, or how the key starts"
     ordering = ("-id",)
-    actions = ("revoke_selected",)
+    actions = ("revoke_selected", "revoke_with_descendants")
     change_form_outer_before_template = "console/parts/key_state.html"
     change_form_after_template = "console/parts/key_reach.html"
     form = key_form.KeyForm
@@ -116,8 +122,15 @@ class KeyAdmin(BaseAdmin):
     def last_used(self, key: Key) -> str:
         return display.ago(key.use.last_used_at) if hasattr(key, "use") else "never"
 
+    @admin.display(description="made by")
+    def maker(self, key: Key) -> str:
+        if key.made_by is None:
+            return "an operator"
+        url = display.address(Key, "change", key.made_by_id)
+        return format_html('<a class="link mono" href="{}">{}</a>', url, key.made_by)
+
     def get_readonly_fields(self, request: HttpRequest, obj: Key | None = None) -> tuple[str, ...]:
-        return ("agent", "last_used") if obj else ()
+        return ("agent", "maker", "last_used") if obj else ()
 
     def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
         return False  # a revoked key stays, so that whoever still sends it is told so
@@ -126,6 +139,9 @@ class KeyAdmin(BaseAdmin):
         """While the operator types, console.js asks for the page again, with the values in the address."""
         typed = context["adminform"].form.data or request.GET
         context["reach"] = _reach(request, key_form.as_typed(context["original"], typed))
+        if key := context["original"]:
+            context["made_count"] = _working_keys_made_by(Key.objects.filter(id=key.id)).count()
+            context["made_url"] = display.address(Key, made_by=key.id)
         return super().render_change_form(request, context, *args, **kwargs)
 
     def save_model(self, request: HttpRequest, obj: Key, form: Any, change: bool) -> None:
@@ -143,12 +159,24 @@ class KeyAdmin(BaseAdmin):
 
     @page("<row>/revoke/", "change", methods=["POST"])
     def revoke(self, request: HttpRequest, row: Key) -> HttpResponse:
-        keys.revoke(Key.objects.filter(id=row.id))
-        return pages.done(request, "The key is revoked.", display.address(Key))
+        chosen = Key.objects.filter(id=row.id)
+        if request.POST.get("cascade"):
+            self.revoke_with_descendants(request, chosen)
+        else:
+            self.revoke_selected(request, chosen)
+        return HttpResponseRedirect(display.address(Key))
 
     @admin.action(description="Revoke selected keys", permissions=["change"])
     def revoke_selected(self, request: HttpRequest, queryset: QuerySet[Key]) -> None:
+        left = _working_keys_made_by(queryset).exclude(id__in=queryset.values("id")).count()
         messages.success(request, f"Keys revoked: {keys.revoke(queryset)}.")
+        if left:
+            warning = f"Keys that they made and that still work: {left:,}. After a leak, revoke those too."
+            messages.warning(request, warning)
+
+    @admin.action(description="Revoke selected keys, and all that they made", permissions=["change"])
+    def revoke_with_descendants(self, request: HttpRequest, queryset: QuerySet[Key]) -> None:
+        messages.success(request, f"Keys revoked: {delegation.revoke_with_descendants(queryset)}.")
 
 
 _USERS = " users"  # a lock's name, which no space can have

@@ -49,6 +49,9 @@ class KeySerializer(serializers.Serializer):
     spaces = serializers.ListField(child=serializers.CharField())
     read_spaces = serializers.ListField(child=serializers.CharField())
     prefix = serializers.CharField(help_text="How the key starts.")
+    made_by = serializers.UUIDField(
+        source="made_by_id", allow_null=True, help_text="The key that made it. Null if an operator did."
+    )
     created_at = serializers.DateTimeField()
     expires_at = serializers.DateTimeField(allow_null=True)
     revoked_at = serializers.DateTimeField(allow_null=True)
@@ -61,6 +64,13 @@ class IssuedKeySerializer(KeySerializer):
 
 class KeyParams(Params):
     agent = NameField(required=False, help_text="Only the keys of this agent.")
+    made_by = serializers.UUIDField(required=False, help_text="Only the keys that the key with this id made.")
+
+
+class RevokeParams(Params):
+    cascade = serializers.BooleanField(
+        default=False, help_text="Also revoke the keys that it made, and theirs. Use it if the key leaked."
+    )
 
 
 class _AdminView(KeyView):
@@ -83,7 +93,8 @@ class KeysView(_AdminView, generics.GenericAPIView):
         if not hasattr(self, "key"):
             return Key.objects.none()
         found = delegation.managed_keys(self.key).select_related("agent", "use")
-        return found.filter(agent__name=self.params["agent"]) if "agent" in self.params else found
+        lookups = {"agent": "agent__name", "made_by": "made_by"}
+        return found.filter(**{lookups[name]: value for name, value in self.params.items()})
 
     @takes(KeyParams)
     @extend_schema(responses=KeySerializer(many=True))
@@ -101,11 +112,13 @@ class KeysView(_AdminView, generics.GenericAPIView):
 
 
 class OneKeyView(_AdminView):
+    @takes(RevokeParams)
     @extend_schema(responses={204: None})
     def delete(self, request: Request, id: str) -> Response:
         """Revoke a key. It stops working at once."""
         found = delegation.managed_keys(self.key).filter(id=parse_id(id))
         if not found.exists():
             raise NotFound("There is no such key among those that this key manages.")
-        keys.revoke(found)
+        revoke = delegation.revoke_with_descendants if self.params["cascade"] else keys.revoke
+        revoke(found)
         return Response(status=204)

@@ -8,7 +8,7 @@ from core.access.actors import Actor
 from core.erasure import ledger
 from core.erasure.traces import blank_replies, drop_pages
 from core.models import Reply, Space, SpaceSetting, Thing, Upload
-from core.operations import operation
+from core.operations import feed, operation
 
 
 def erase_space(actor: Actor, space: Space) -> None:
@@ -18,6 +18,7 @@ def erase_space(actor: Actor, space: Space) -> None:
         kept = list(SpaceSetting.objects.filter(space=space, name__in=guarded, value=True))
         kept += SpaceSetting.objects.filter(space=space, name__in=policy.out_of_reach(actor))
         ledger.record_space(space)
+        feed.record_erasure(actor, space)
         blank_replies(Reply.objects.filter(space=space))
         drop_pages(space)
         Upload.objects.filter(job__space=space).delete()
@@ -31,9 +32,9 @@ def erase_space(actor: Actor, space: Space) -> None:
                     cursor.execute(f"DELETE FROM {model._meta.db_table} WHERE space_id = %s", [space.id])
             cursor.execute(f"DELETE FROM {Space._meta.db_table} WHERE id = %s", [space.id])
         if kept:
-            heir = Space.objects.create(name=space.name, settings={row.name: row.value for row in kept})
+            emptied = Space.objects.create(name=space.name, settings={row.name: row.value for row in kept})
             for row in kept:
-                row.space = heir
+                row.space = emptied
             SpaceSetting.objects.bulk_create(kept)
 
 

@@ -6,6 +6,7 @@ from django.db import models
 from django.utils import timezone
 
 from core.ids import new_id
+from core.models.access import Agent
 from core.models.spaces import Space, Thing
 
 
@@ -32,6 +33,16 @@ class Erasure(models.Model):
     space_created_at = models.DateTimeField()
     scope = models.JSONField(null=True, help_text="What went, was cut and was kept. Null for a whole space.")
     created_at = models.DateTimeField(default=timezone.now)
+
+
+class ErasedSpace(models.Model):
+    """The change feed's entry for the erasure of a whole space. It is kept as long as operations are."""
+
+    id = models.UUIDField(primary_key=True, default=new_id, editable=False)
+    sealed_name = models.BinaryField(help_text="Encrypted, since a space's name could be a person's.")
+    agent = models.ForeignKey(Agent, models.PROTECT, null=True, related_name="+", db_index=False)
+    created_at = models.DateTimeField(default=timezone.now)
+    position = models.BigIntegerField(null=True, db_index=True, help_text="Its place in the change feed.")
 
 
 class Tombstone(Thing):

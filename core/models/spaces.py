@@ -32,6 +32,15 @@ class Space(models.Model):
         return self.id != UNBORN
 
 
+class SpaceUsage(models.Model):
+    """A running total of what a space holds, kept only while it has a quota."""
+
+    space = models.OneToOneField(Space, models.CASCADE, primary_key=True, related_name="+")
+    items = models.BigIntegerField()
+    bytes = models.BigIntegerField()
+    operation_seq = models.BigIntegerField(help_text="The last operation that the total includes.")
+
+
 class Thing(models.Model):
     """Users' data, unlike an index or a queue. It is written only through `operation`, and has a `Kind`."""
 

@@ -1,12 +1,28 @@
 """A space's labels and quotas, and how much of those it uses."""
 
-from collections import Counter, defaultdict
-from collections.abc import Collection, Iterator, Mapping
+from collections import defaultdict
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from typing import Any
 
-from django.db.models import Count, Expression, Func, IntegerField, Q, QuerySet, Sum, TextField, Value
-from django.db.models.functions import Cast, Coalesce
+from django.db.models import (
+    CharField,
+    Count,
+    Exists,
+    Expression,
+    F,
+    Func,
+    IntegerField,
+    OuterRef,
+    Q,
+    QuerySet,
+    Subquery,
+    Sum,
+    TextField,
+    Value,
+)
+from django.db.models.fields.json import KT
+from django.db.models.functions import Coalesce
 from rest_framework import serializers
 
 from core import kinds
@@ -16,10 +32,9 @@ from core.errors import Conflict
 from core.fields import MetadataField
 from core.kinds import Kind
 from core.kinds.columns import Holds
-from core.models import Change, SpaceSetting
+from core.models import Change, Operation, Review, SpaceSetting, SpaceUsage
 from core.operations import Writer
 from core.policy import Setting
-from core.postgres import bulk
 
 LABELS: Setting[dict[str, Any]] = Setting(
     "metadata",
@@ -43,33 +58,27 @@ class Usage:
     bytes: int = 0
 
 
-def usage(actor: Actor, space_ids: Collection[int], *, weigh: bool = True) -> dict[int, Usage]:
-    """What the actor sees in each space, from one statement. Without `weigh`, only items are counted."""
-    parts = [
-        _totals(kind, Q(space_id__in=space_ids) & (Q() if actor.sees_all else kind.visible(actor)), weigh)
-        for kind in _measured()
-        if weigh or not kind.internal
-    ]
-    found: dict[int, Usage] = defaultdict(Usage)
-    for space_id, items, size in parts[0].union(*parts[1:], all=True):
-        found[space_id].items += items
-        found[space_id].bytes += size
-    return found
+def usage(actor: Actor, space_ids: Collection[int]) -> dict[int, Usage]:
+    """What the actor sees in each space. This reads all that the spaces hold."""
+    here = Q(space_id__in=space_ids)
+    return _summed(
+        _totals(kind, here & (Q() if actor.sees_all else kind.visible(actor))) for kind in _measured()
+    )
 
 
 def check(op: Writer) -> None:
     """Refuse an operation that adds to a space and leaves it over a quota. A full space can still shrink."""
     most_items, most_bytes = MAX_ITEMS.of(op.space), MAX_BYTES.of(op.space)
-    if most_items is None and most_bytes is None:
+    if op.id is None or (most_items is None and most_bytes is None):
         return
+    added = None if op.erasing else _added(op)  # an erasure journals no values
+    total = _update_total(op, added)
     # The server's own work is bounded by what it was given, and a refusal would only make it try again.
-    if op.id is None or op.erasing or (op.actor.unattended and op.actor.agent is None):
+    if added is None or (op.actor.unattended and op.actor.agent is None):
         return
-    used = usage(Actor.system("quota"), [op.space.id], weigh=most_bytes is not None)[op.space.id]
-    changes = Change.objects.filter(operation=op.record)
-    if most_items is not None and used.items > most_items and _added_items(changes) > 0:
+    if most_items is not None and added.items > 0 and total.items + _unjournalled_items(op) > most_items:
         raise _exceeded(MAX_ITEMS.name, most_items, "items")
-    if most_bytes is not None and used.bytes > most_bytes and sum(_added_bytes(changes)) > 0:
+    if most_bytes is not None and added.bytes > 0 and total.bytes > most_bytes:
         raise _exceeded(MAX_BYTES.name, most_bytes, "bytes")
 
 
@@ -78,8 +87,50 @@ def _exceeded(name: str, most: int, unit: str) -> Conflict:
     return Conflict(detail, code="quota_exceeded")
 
 
+def _update_total(op: Writer, added: Usage | None) -> Usage:
+    """Add to the space's running total. It is measured afresh if it lacks the operation before this one."""
+    earlier = Operation.objects.filter(space=op.space, seq__lt=op.record.seq).order_by("-seq")
+    stored = SpaceUsage.objects.filter(space=op.space)
+    current = stored.filter(operation_seq=Subquery(earlier.values("seq")[:1])).first()
+    if current and added:
+        total = Usage(current.items + added.items, current.bytes + added.bytes)
+    else:
+        total = _summed(_totals(kind, Q(space=op.space)) for kind in _journalled())[op.space.id]
+    values = {**vars(total), "operation_seq": op.record.seq}
+    if not stored.update(**values):
+        SpaceUsage.objects.create(space=op.space, **values)
+    return total
+
+
+def _added(op: Writer) -> Usage:
+    """By how much the operation has changed the space. It reads only the rows that were changed."""
+    changes = Change.objects.filter(operation=op.record)
+    creations = changes.filter(action=Change.Action.CREATE)
+    # A creation journals no values. So the row counts as it is now, in place of its later changes.
+    since_creation = Exists(creations.filter(subject_id=OuterRef("subject_id"), id__lte=OuterRef("id")))
+    touched = set(changes.values_list("kind", "action").distinct())
+    parts = []
+    for kind in _journalled():
+        actions = {action for name, action in touched if name == kind.name}
+        if Change.Action.CREATE in actions:
+            parts.append(_totals(kind, Q(id__in=creations.filter(kind=kind.name).values("subject_id"))))
+        if actions - {Change.Action.CREATE}:
+            parts.append(_differences(kind, changes.filter(~since_creation, kind=kind.name)))
+    return _summed(parts)[op.space.id]
+
+
 def _measured() -> list[Kind[Any]]:
-    return [kind for kind in kinds.registry.values() if kind.model is not SpaceSetting]
+    return [kind for kind in kinds.registry.values() if kind.model not in (SpaceSetting, Review)]
+
+
+def _journalled() -> list[Kind[Any]]:
+    """The kinds in the running total. Communities come and go without the journal, and hold no bytes."""
+    return [kind for kind in _measured() if not kind.unlisted.keys() & kind.derived]
+
+
+def _unjournalled_items(op: Writer) -> int:
+    others = set(_measured()) - set(_journalled())
+    return sum(kind.count(Actor.system("quota"), op.space) for kind in others)
 
 
 def _content(kind: Kind[Any]) -> list[str]:
@@ -88,38 +139,48 @@ def _content(kind: Kind[Any]) -> list[str]:
     return [name for name in kind.fields if kind.declared[name].holds not in ours]
 
 
-def _totals(kind: Kind[Any], rows: Q, weigh: bool) -> QuerySet[Any]:
-    size: Expression = Value(0)
-    for name in _content(kind) if weigh else ():
-        size += Coalesce(
-            Func(Cast(name, TextField()), function="octet_length", output_field=IntegerField()), 0
-        )
-    grouped = kind.model._default_manager.filter(rows).order_by().values_list("space_id")
+def _size(texts: Iterable[Expression | F]) -> Expression:
+    lengths = (Func(text, function="octet_length", output_field=IntegerField()) for text in texts)
+    return sum((Coalesce(length, 0) for length in lengths), Value(0))
+
+
+def _as_text(kind: Kind[Any], name: str) -> Expression | F:
+    """A column as `->>` reads it from the journal, so that both give the same size."""
+    if isinstance(kind.fields[name], CharField | TextField):
+        return F(name)
+    return Func(name, template="(to_jsonb(%(expressions)s) #>> '{}')", output_field=TextField())
+
+
+def _totals(kind: Kind[Any], rows: Q) -> QuerySet[Any]:
+    """The space, items and bytes of these rows."""
     listed = Count("id", filter=~Q(**kind.unlisted) if kind.unlisted else None)
-    return grouped.annotate(item_total=Value(0) if kind.internal else listed, byte_total=Sum(size))
+    size = _size(_as_text(kind, name) for name in _content(kind))
+    return _by_space(kind, kind.model._default_manager.filter(rows), listed, size)
 
 
-def _added_items(changes: QuerySet[Change]) -> int:
-    counted = changes.filter(kind__in=[kind.name for kind in kinds.public()])
-    actions = Counter(counted.values_list("action", flat=True))
-    filled_in = sum(
-        changes.filter(kind=kind.name, before__contains=kind.unlisted).count()
-        for kind in kinds.public()
-        if kind.unlisted
-    )
-    return actions[Change.Action.CREATE] + filled_in - actions[Change.Action.DELETE]
+def _differences(kind: Kind[Any], changes: QuerySet[Change]) -> QuerySet[Any]:
+    """The space, and the items and bytes that these updates and deletions add."""
+
+    def listed(side: str) -> Count:
+        hidden = Q(**{f"{side}__contains": kind.unlisted}) if kind.unlisted else Q()
+        return Count("id", filter=Q(**{f"{side}__isnull": False}) & ~hidden)
+
+    def size(side: str) -> Expression:
+        return _size(KT(f"{side}__{name}") for name in _content(kind))
+
+    return _by_space(kind, changes, listed("after") - listed("before"), size("after") - size("before"))
 
 
-def _added_bytes(changes: QuerySet[Change]) -> Iterator[int]:
-    touched = set(changes.values_list("kind", flat=True).distinct())
-    for kind in (kind for kind in _measured() if kind.name in touched):
-        own = changes.filter(kind=kind.name)
-        created = own.filter(action=Change.Action.CREATE).values("subject_id")
-        yield from (size for _, _, size in _totals(kind, Q(id__in=created), weigh=True))
-        for before, after in own.exclude(subject_id__in=created).values_list("before", "after"):
-            yield _size(kind, after or {}) - _size(kind, before or {})
+def _by_space(kind: Kind[Any], rows: QuerySet[Any], items: Expression, size: Expression) -> QuerySet[Any]:
+    grouped = rows.order_by().values_list("space_id")
+    return grouped.annotate(item_total=Value(0) if kind.internal else items, byte_total=Sum(size))
 
 
-def _size(kind: Kind[Any], values: Mapping[str, Any]) -> int:
-    held = (values[name] for name in _content(kind) if values.get(name) is not None)
-    return sum(len((value if isinstance(value, str) else bulk.to_json(value)).encode()) for value in held)
+def _summed(parts: Iterable[QuerySet[Any]]) -> dict[int, Usage]:
+    """By the id of the space, from one statement."""
+    found: dict[int, Usage] = defaultdict(Usage)
+    if queries := list(parts):
+        for space_id, items, size in queries[0].union(*queries[1:], all=True):
+            found[space_id].items += items
+            found[space_id].bytes += size
+    return found

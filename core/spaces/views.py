@@ -70,6 +70,7 @@ class SpaceSerializer(SpaceNameSerializer):
 
 
 class MeSerializer(serializers.Serializer):
+    id = serializers.UUIDField(help_text="Of the key.")
     agent = serializers.CharField(source="agent.name")
     trust = serializers.FloatField(source="agent.trust")
     role = serializers.ChoiceField(Role.values)

@@ -53,7 +53,8 @@ class Import(SpaceView):
         with self._upload() as (file, options):
             keyed = "Idempotency-Key" in request.headers
             content = _digest(file, options) if keyed else b""
-            if "respond-async" in request.headers.get("Prefer", "").lower():
+            queued = "respond-async" in request.headers.get("Prefer", "").lower()
+            if queued and (self.space.exists or not options["dry_run"]):  # a job would create the space
                 return self.once(lambda: self._queue(file, options), content)
             dry_run = options.pop("dry_run")
             with importer.prepare(self.space, file, **options) as prepared:

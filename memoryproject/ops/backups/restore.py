@@ -91,7 +91,7 @@ def restore(path: Path, *, force: bool = False, lost_secret_key: bool = False) -
         )
     if not lost_secret_key:
         secret_key.require(clients, path)
-    own_key = _own_key()
+    own_key, was_empty = _own_key(), not any(_holdings())
     try:
         _replace(clients, path, force=force)
     except Failure as failure:
@@ -104,6 +104,8 @@ def restore(path: Path, *, force: bool = False, lost_secret_key: bool = False) -
         cursor.execute("ANALYZE")
     if count := carryover.repeat_erasures():
         notes.append(f"Erasures that came after the backup were done again: {count:,}.")
+    elif was_empty:
+        notes.append("If you erased data or revoked keys after this backup was made, do that again here.")
     return [
         *notes,
         *_keep_key(own_key),

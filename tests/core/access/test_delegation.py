@@ -5,7 +5,9 @@ from itertools import product
 import pytest
 from django.utils import timezone
 
-from core.access.delegation import covers
+from core.access.delegation import covers, make_key, revoke_with_descendants
+from core.errors import Unauthenticated
+from core.models import Key
 from tests.client import Api, error, traces
 
 KEYS = "/api/v1/keys"
@@ -95,3 +97,40 @@ def test_made_agents_count_as_their_maker_for_approval(api, bob):
         for partial in (api, ann, cy):
             partial.post(f"reviews/{review['id']}/accept", expect=403)
         bob.post(f"reviews/{review['id']}/accept")
+
+
+def test_a_key_shows_its_maker_and_is_listed_by_it(api):
+    tenant = made(api, "tenant", role="admin")
+    maker = tenant.get("/api/v1/me")["id"]
+    assert tenant.post(KEYS, agent="ann")["made_by"] == maker
+    assert [key["agent"] for key in api.list(KEYS, made_by=maker)] == ["ann"]
+
+
+def test_made_keys_outlive_their_maker_unless_the_revocation_cascades(api):
+    tenant, bystander = made(api, "tenant", role="admin"), made(api, "cy")
+    branch = made(tenant, "branch", role="admin")
+    ann, address = made(branch, "ann"), f"{KEYS}/{tenant.get('/api/v1/me')['id']}"
+    api.delete(f"{KEYS}/{branch.get('/api/v1/me')['id']}")
+    api.delete(address)
+    ann.get("memories")
+    api.request("DELETE", address, params={"cascade": "true"})
+    ann.get("memories", expect=401)
+    bystander.get("memories")
+
+
+def test_a_key_that_is_revoked_during_its_request_makes_none(api):
+    giver = Key.objects.get()
+    revoke_with_descendants(Key.objects.all())
+    with pytest.raises(Unauthenticated):
+        make_key(giver, "ann", "write")
+
+
+def test_an_operator_is_told_of_made_keys_and_can_revoke_them(api, bob, operator):
+    ann, maker = made(api, "ann"), api.get("/api/v1/me")["id"]
+    made(bob, "cy")
+    listed = operator.get("/admin/core/key/", {"made_by": maker}).context["cl"].result_list
+    assert [key.agent.name for key in listed] == ["ann"]
+    assert "still work: 1" in operator.post(f"/admin/core/key/{maker}/revoke/", follow=True).text
+    assert "1 working key<" in operator.get(f"/admin/core/key/{maker}/change/").text
+    operator.post(f"/admin/core/key/{maker}/revoke/", {"cascade": "1"})
+    ann.get("memories", expect=401)

@@ -3,7 +3,7 @@ import pytest
 from core.models import Operation
 from core.operations import feed, operation
 from core.policy import change_settings
-from tests.client import at_once, error
+from tests.client import at_once, error, traces
 
 CHANGES = "/api/v1/changes"
 
@@ -70,7 +70,7 @@ def test_a_cursor_outlasts_the_erasure_of_the_newest_operations(api):
     _, cursor = follow(api)
     api.delete("")
     api.at("other").post("episodes", text="Two")
-    assert [entry["space"] for entry in follow(api, cursor)[0]] == ["other"]
+    assert [entry["space"] for entry in follow(api, cursor)[0]] == ["main", "other"]
 
 
 def test_a_bad_or_expired_cursor_is_refused(api, wait):
@@ -78,3 +78,34 @@ def test_a_bad_or_expired_cursor_is_refused(api, wait):
     _, cursor = follow(api)
     wait(days=31)
     assert error(api.get(CHANGES, after=cursor, expect=410))[0] == "cursor_expired"
+
+
+def test_a_cursor_expires_with_the_operations_that_it_has_yet_to_give(api, wait):
+    for text in ("One", "Two"):
+        api.post("episodes", text=text)
+    wait(days=20)
+    behind, (_, caught_up) = api.get(CHANGES, limit=1)["cursor"], follow(api)
+    wait(days=11)
+    api.get(CHANGES, after=behind, expect=410)
+    api.get(CHANGES, after=caught_up)
+    assert len(follow(api, limit=1)[0]) == 2  # a new reader gets past what is about to be pruned
+
+
+def test_the_erasure_of_a_space_comes_before_later_writes_to_its_name(api, make_api, outsider):
+    api.post("episodes", text="One")
+    api.delete("")
+    episode = api.post("episodes", text="Two")
+    for reader in (api, make_api("own", spaces=["main"]), make_api("some", spaces=[], read_spaces=["m*"])):
+        erased, written = follow(reader, limit=1)[0]
+        assert (erased["name"], erased["space"], erased["agent"]) == ("erase_space", "main", "alice")
+        assert episode["id"] in written["ids"]
+    assert follow(outsider)[0] == follow(make_api("others", spaces=["x*"]))[0] == []
+
+
+def test_the_name_of_an_erased_space_is_kept_encrypted_and_expires(api, wait):
+    api.at("marta@example.com").post("episodes", text="One")
+    api.at("marta@example.com").delete("")
+    assert ([entry["space"] for entry in follow(api)[0]], traces("marta")) == (["marta@example.com"], [])
+    wait(days=31)
+    feed.prune()
+    assert follow(api)[0] == []

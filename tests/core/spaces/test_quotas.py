@@ -1,6 +1,9 @@
 import pytest
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
 
-from tests.client import at_once, error, traces
+from core.models import SpaceUsage
+from tests.client import at_once, drain, error, traces
 from tests.graph.transfer.moving import fetch
 
 SPACES = "/api/v1/spaces"
@@ -102,3 +105,46 @@ def test_an_archive_neither_lifts_nor_passes_a_quota(api, make_api):
 def test_metadata_over_the_limit_is_refused(api):
     refused = api.post("memories", text="Tea", metadata={"a": "x" * 2**22}, expect=413)
     assert "MEMORY_MAX_METADATA_BYTES" in refused["errors"][0]["detail"]
+
+
+def test_the_running_total_equals_the_measured_usage_after_each_write(api):
+    def agree(answer):
+        total, reader = SpaceUsage.objects.get(), api.at("main")
+        items = total.items + reader.get("")["counts"]["community"]
+        assert reader.list(SPACES, usage="true")[0]["usage"] == {"items": items, "bytes": total.bytes}
+        return answer
+
+    episode = api.post("episodes", text="Marta Quill sails to Halden", session="s")
+    agree(api.patch("", max_items=1000))
+    memory = agree(api.post("memories", text="Tëa", tags=["a b", "c"], metadata={"tiny": 1e-7, "n": None}))
+    agree(api.patch(f"memories/{memory['id']}", text="Green tea", tags=[]))
+    agree(api.delete(f"memories/{memory['id']}"))
+    agree(api.undo())
+    agree(api.post("relations", source="Petrel", type="serves", target="Halden"))
+    petrel = agree(api.post("entities", name="Petrel", type="ship", observations=["Is blue"]))
+    agree(api.undo())
+    agree(api.request("PUT", "documents/state", {"a": [1, "ü"]}))
+    agree(drain())
+    agree(api.run_job("communities"))
+    agree(api.post("erase", kind="episode", id=episode["id"]))
+    api.patch("", max_items=None)
+    api.request("DELETE", f"entities/{petrel['id']}")
+    api.post("episodes", text="Written without a quota")
+    agree(api.patch("", max_bytes=10**6))
+
+
+def test_a_write_under_a_quota_does_not_measure_the_space(api):
+    api.patch("", max_items=1, max_bytes=10**6)
+    with CaptureQueriesContext(connection) as queries:
+        for status in (201, 409):
+            api.post("episodes", text="One", expect=status)
+    sums = [query["sql"] for query in queries if "octet_length" in query["sql"]]
+    assert sums
+    assert all(sql.count("SUM(") == sql.count('"operation_id" =') for sql in sums)
+
+
+@pytest.mark.parametrize("headers", [{}, {"Prefer": "respond-async"}])
+def test_a_dry_run_of_an_import_creates_no_space(api, headers):
+    file, sent = {"entities": [{"name": "Petrel"}]}, headers | {"Idempotency-Key": "k"}
+    answer = api.request("POST", "import", file, params={"dry_run": "true"}, headers=sent)
+    assert (answer.status_code, names(api)) == (200, [])

@@ -12,16 +12,19 @@ from memoryproject_client.paging import AsyncPages
 
 
 class AsyncKeys(AsyncResource):
-    def list(self, *, agent: str | None = None, limit: int | None = None) -> AsyncPages[types.Key]:
+    def list(
+        self, *, agent: str | None = None, made_by: str | None = None, limit: int | None = None
+    ) -> AsyncPages[types.Key]:
         """List the keys of the agents that the caller's agent made, revoked ones too.
 
         `GET /api/v1/keys`, with the role admin.
 
         Args:
             agent: Only the keys of this agent.
+            made_by: Only the keys that the key with this id made.
             limit: The most to give in all. By default, every one.
         """
-        call = Call("GET", "/api/v1/keys", query={"agent": agent}, role="admin")
+        call = Call("GET", "/api/v1/keys", query={"agent": agent, "made_by": made_by}, role="admin")
         return AsyncPages(self._connection, call, limit)
 
     async def create(
@@ -60,10 +63,13 @@ class AsyncKeys(AsyncResource):
         )
         return await self._connection.send(call)
 
-    async def delete(self, id: str) -> None:
+    async def delete(self, id: str, *, cascade: bool | None = None) -> None:
         """Revoke a key. It stops working at once.
 
         `DELETE /api/v1/keys/{id}`, with the role admin.
+
+        Args:
+            cascade: Also revoke the keys that it made, and theirs. Use it if the key leaked.
         """
-        call = Call("DELETE", "/api/v1/keys/{id}", path={"id": id}, role="admin")
+        call = Call("DELETE", "/api/v1/keys/{id}", path={"id": id}, query={"cascade": cascade}, role="admin")
         await self._connection.send(call)

@@ -14,6 +14,8 @@ class IssuedKey(TypedDict):
     read_spaces: list[str]
     #: How the key starts.
     prefix: str
+    #: The key that made it. Null if an operator did.
+    made_by: str | None
     created_at: str
     expires_at: str | None
     revoked_at: str | None
@@ -30,6 +32,8 @@ class Key(TypedDict):
     read_spaces: list[str]
     #: How the key starts.
     prefix: str
+    #: The key that made it. Null if an operator did.
+    made_by: str | None
     created_at: str
     expires_at: str | None
     revoked_at: str | None

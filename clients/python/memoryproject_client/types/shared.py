@@ -173,6 +173,7 @@ class FeedEntry(TypedDict):
     #: The operation.
     id: str
     space: str
+    #: `erase_space` means that all that the space held is gone.
     name: str
     #: Null for an operator or a job.
     agent: str | None
@@ -273,6 +274,8 @@ class Job(TypedDict):
 
 
 class Me(TypedDict):
+    #: Of the key.
+    id: str
     agent: str
     trust: float
     role: Literal["read", "write", "admin"]

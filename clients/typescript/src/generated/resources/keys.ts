@@ -13,6 +13,8 @@ export class Keys extends Resource {
   list(options?: {
     /** Only the keys of this agent. */
     agent?: string | undefined;
+    /** Only the keys that the key with this id made. */
+    made_by?: string | undefined;
     /** The most to give in all. By default, every one. */
     limit?: number | undefined;
   } & calls.Options): Pages<types.Key> {
@@ -44,7 +46,10 @@ export class Keys extends Resource {
    *
    * `DELETE /api/v1/keys/{id}`, with the role admin.
    */
-  delete(id: string, options?: calls.Options): Promise<void> {
+  delete(id: string, options?: {
+    /** Also revoke the keys that it made, and theirs. Use it if the key leaked. */
+    cascade?: boolean | undefined;
+  } & calls.Options): Promise<void> {
     const call = {
       method: "DELETE",
       route: "/api/v1/keys/{id}",

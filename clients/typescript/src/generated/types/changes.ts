@@ -11,6 +11,7 @@ export type FeedEntry = {
   /** The operation. */
   id: string;
   space: string;
+  /** `erase_space` means that all that the space held is gone. */
   name: string;
   /** Null for an operator or a job. */
   agent: string | null;

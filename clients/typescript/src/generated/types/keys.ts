@@ -8,6 +8,8 @@ export type IssuedKey = {
   read_spaces: Array<string>;
   /** How the key starts. */
   prefix: string;
+  /** The key that made it. Null if an operator did. */
+  made_by: string | null;
   created_at: string;
   expires_at: string | null;
   revoked_at: string | null;
@@ -24,6 +26,8 @@ export type Key = {
   read_spaces: Array<string>;
   /** How the key starts. */
   prefix: string;
+  /** The key that made it. Null if an operator did. */
+  made_by: string | null;
   created_at: string;
   expires_at: string | null;
   revoked_at: string | null;

@@ -1,6 +1,8 @@
 // Generated from the OpenAPI document by `python -m clients.python.generator`. Do not edit.
 
 export type Me = {
+  /** Of the key. */
+  id: string;
   agent: string;
   trust: number;
   role: "read" | "write" | "admin";
