@@ -53,7 +53,7 @@ def dismissed(space: Space, unknown: Collection[str]) -> set[str]:
         return set()
     # Deleted entities that an agent created stay in the journal for as long as reusing their name would block
     # an undo.
-    gone = erasure.gone(space, kinds.of(Entity)).exclude(operation__name="undo")
+    gone = erasure.gone(space, kinds.of(Entity)).exclude(operation__name__in=("undo", "undo_job"))
     gone = gone.filter(before__name__in=list(unknown), before__placeholder=False)
     deleted = set(gone.values_list("before__name", flat=True))
     before = {digest for digest, _ in _found_under(space, [_digest(name) for name in unknown])}

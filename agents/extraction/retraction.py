@@ -62,7 +62,7 @@ def _retract(op: Writer, gone: set[UUID], edited: set[UUID]) -> None:
         op.delete(*model.objects.filter(id__in=unsupported))
     # Only an undo removes the entity too. After a plain delete it stays, because extracting the same name
     # again would block undoing that delete.
-    if op.record.name == "undo":
+    if op.record.name in ("undo", "undo_job"):
         rows = Entity.objects.filter(id__in=unsupported)
         bare = [row for row in rows if _is_bare(op.space, row.id, vars(row), ())]
         op.delete(*bare)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from typing import Any
 
@@ -12,7 +12,7 @@ from agents.conversations.actions import create_episodes, store_messages
 from agents.conversations.models import Episode, Session
 from agents.histories import users
 from agents.histories.records import Json
-from agents.histories.staging import Stage, Turns
+from agents.histories.staging import Stage, Turns, weight
 from agents.memories.actions import create_memories
 from agents.memories.agent_files import without_forgotten
 from agents.memories.models import Memory
@@ -25,7 +25,7 @@ from graph.transfer.formats.context import Warnings, quote
 from graph.transfer.importer import Prepared
 from graph.transfer.outcome import BATCH, Outcome, Progress, Strategy, batches
 
-_CHARACTERS_OF_A_ROW = 200  # a longer text weighs as several rows
+PART_WEIGHT = 1000  # at most 200 turns, so that other writers wait for less than a second
 _SAME_NOTE = 0.3  # the share of words from which a note at a known path is that note, edited
 
 
@@ -40,6 +40,12 @@ class HistoryImport:
     def is_long(self) -> bool:
         return self.stage.rows > BATCH
 
+    def parts(self) -> list["HistoryImport"]:
+        """The strategy `fail` promises that nothing is imported, and a wrong `user` is refused as a whole."""
+        if self.strategy == Strategy.FAIL or self.user:
+            return [self]
+        return [replace(self, stage=stage) for stage in self.stage.parts(PART_WEIGHT)]
+
     def apply(self, op: Writer, progress: Progress) -> None:
         stage = self.stage
         self.sessions, self.episodes, self.memories = (
@@ -48,13 +54,14 @@ class HistoryImport:
         memories = users.chosen(op, stage.memories, self.user, self.outcome.warnings)
         self._seen: dict[str, bool] = {}  # for each session, whether it is left as it is
         self._digests = self._stored_notes(op) if stage.notes else set()
-        total, done = len(stage.conversations) + len(stage.notes) + len(memories), 0
+        conversations = [place for places in stage.conversations.values() for place in places]
+        total, done = len(conversations) + len(stage.notes) + len(memories), 0
         for places, store in (
-            (stage.conversations, self._store_conversations),
+            (conversations, self._store_conversations),
             (stage.notes, self._store_notes),
             (memories, self._store_memories),
         ):
-            for batch in batches(map(stage.get, places), _weight):
+            for batch in batches(map(stage.get, places), weight):
                 store(op, batch)
                 op.flush()
                 progress((done := done + len(batch)) / total)
@@ -146,11 +153,6 @@ def for_each_user(prepared: Prepared) -> Iterator[Prepared]:
             yield Prepared(
                 own, HistoryImport(stage, work.strategy, outcome, None), outcome, prepared.progress
             )
-
-
-def _weight(record: Turns | Json) -> int:
-    texts = [turn.text for turn in record.messages] if isinstance(record, Turns) else [record["text"]]
-    return sum(5 + len(text) // _CHARACTERS_OF_A_ROW for text in texts)
 
 
 def _is_edit(old: Episode, text: str) -> bool:

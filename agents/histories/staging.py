@@ -2,8 +2,8 @@
 
 import pickle
 import tempfile
-from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from copy import copy
 from dataclasses import dataclass
@@ -29,6 +29,8 @@ from graph.transfer.formats.context import Context, FormatError, OverLimit, quot
 from graph.transfer.formats.decoding import Text
 
 _CHECKED_AT_ONCE = 100  # messages, so that a conversation may be longer than one request
+_CHARACTERS_OF_A_ROW = 200  # a longer text weighs as several rows
+_LIGHTEST = 5  # the weight of a short text
 _WITH_PARTS = ("content", "parts")
 _READERS: dict[str, Callable[[Json], Conversation]] = {
     "chatgpt": chatgpt.conversation,
@@ -46,15 +48,22 @@ class Turns:
     messages: list[Message]
 
 
+def weight(record: Turns | Json) -> int:
+    """How much work it is to store."""
+    texts = [turn.text for turn in record.messages] if isinstance(record, Turns) else [record["text"]]
+    return sum(_LIGHTEST + len(text) // _CHARACTERS_OF_A_ROW for text in texts)
+
+
 class Stage:
     def __init__(self, context: Context) -> None:
         self.context = context
         self._file = tempfile.TemporaryFile()  # noqa: SIM115
         # Where each record is in the file.
-        self.conversations: list[int] = []
+        self.conversations: dict[str, list[int]] = defaultdict(list)  # by session
         self.notes: list[int] = []
         self.memories: dict[str | None, list[int]] = defaultdict(list)  # by mem0's user
         self.rows = 0  # that would be written
+        self._weights: Counter[str] = Counter()  # by session
         self._source = ""  # the file that is being read, as the start of a warning
         self._openings: dict[str, int] = defaultdict(int)
         fields = {"zone": context.zone}
@@ -73,9 +82,30 @@ class Stage:
         part = copy(self)
         part.memories = {user: self.memories.get(user, [])}
         if user:
-            part.conversations, part.notes, part.rows = [], [], len(part.memories[user])
+            part.conversations, part.notes, part.rows = {}, [], len(part.memories[user])
         else:
             part.rows -= sum(len(places) for name, places in self.memories.items() if name)
+        return part
+
+    def parts(self, most_weight: int) -> list["Stage"]:
+        """First all notes and memories, then whole sessions, as many in a part as the weight allows."""
+        first = copy(self)
+        first.conversations, first.rows = {}, len(self.notes) + sum(map(len, self.memories.values()))
+        groups: list[list[str]] = []
+        room = 0
+        for name in self.conversations:
+            if room < self._weights[name]:
+                groups.append([])
+                room = most_weight
+            groups[-1].append(name)
+            room -= self._weights[name]
+        return [first] * bool(first.rows) + [self._of_sessions(names) for names in groups]
+
+    def _of_sessions(self, names: Iterable[str]) -> "Stage":
+        part = copy(self)
+        part.conversations = {name: self.conversations[name] for name in names}
+        part.notes, part.memories = [], {}
+        part.rows = sum(self._weights[name] for name in part.conversations) // _LIGHTEST
         return part
 
     def _put(self, record: object, rows: int = 1) -> int:
@@ -204,7 +234,8 @@ class Stage:
         metadata = {key: storable(value) for key, value in conversation.metadata.items()}
         started = self._time(conversation.started)
         record = Turns(name, title, metadata | {"imported_from": format}, started, turns)
-        self.conversations.append(self._put(record, len(turns)))
+        self.conversations[name].append(self._put(record, len(turns)))
+        self._weights[name] += weight(record)
         return name
 
     def _warn_of_unread(self, conversation: Conversation) -> None:
@@ -239,9 +270,8 @@ class Stage:
         if not isinstance(message, dict):
             return [message]
         message = message | {"occurred_at": _as_sent(self._time(message.get("occurred_at")))}
-        for (
-            field
-        ) in _WITH_PARTS:  # a request would be refused for these, but they cost an import only a warning
+        # A request would be refused for parts of an unknown type, but they cost an import only a warning.
+        for field in _WITH_PARTS:
             if isinstance(message.get(field), list):
                 message = (
                     {"content": []}

@@ -3,8 +3,9 @@
 import gc
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
+from functools import partial
 from pathlib import Path
 from typing import IO, Any
 
@@ -23,7 +24,7 @@ from graph.transfer.formats import readers
 from graph.transfer.formats.context import Context, FormatError, Limits, OverLimit
 from graph.transfer.graph_import import GraphImport
 from graph.transfer.outcome import Outcome, Progress, Strategy
-from graph.transfer.uploads import HISTORY_FORMATS, Upload, Work
+from graph.transfer.uploads import HISTORY_FORMATS, Divisible, Upload, Work
 
 NAME = "import"  # of the operation, and of the job
 FORMATS = (*readers.FORMATS, *HISTORY_FORMATS)
@@ -69,8 +70,23 @@ class Prepared:
         begin = rehearsal if dry_run else operation
         with _as_problems(), begin(actor, self.space, NAME, long=self.work.is_long) as op:
             self.work.apply(op, lambda share: self.progress(_READING + (0.99 - _READING) * share))
-        self.outcome.secrets_redacted = len(actor.secrets_redacted) - earlier
+        self.outcome.secrets_redacted += len(actor.secrets_redacted) - earlier
         return self.outcome
+
+    def preview(self, actor: Actor) -> Outcome:
+        """A dry run of one part after the other."""
+        for part in self.parts():
+            part.apply(actor, dry_run=True)
+        return self.outcome
+
+    def parts(self) -> list["Prepared"]:
+        """Each may have an operation of its own, so that other writers get a turn. They share `outcome`."""
+        works = self.work.parts() if isinstance(self.work, Divisible) else [self.work]
+
+        def progress(done: int, share: float) -> None:
+            self.progress(_READING + (done * (1 - _READING) + share - _READING) / len(works))
+
+        return [replace(self, work=work, progress=partial(progress, done)) for done, work in enumerate(works)]
 
 
 @contextmanager
@@ -137,7 +153,7 @@ def import_file(
 ) -> dict[str, Any]:
     """Import a file now, all or nothing. Takes what `prepare` does."""
     with prepare(space, file, **options) as prepared:
-        return prepared.apply(actor, dry_run=dry_run).as_answer()
+        return (prepared.preview(actor) if dry_run else prepared.apply(actor)).as_answer()
 
 
 def start_import(

@@ -1,11 +1,12 @@
 """What an import is given, as the readers of a higher app see it."""
 
+from collections.abc import Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
 from pathlib import Path
-from typing import IO, Protocol
+from typing import IO, Protocol, runtime_checkable
 
 from core.operations import Writer
 from graph.transfer.formats.context import Context, FormatError
@@ -31,6 +32,13 @@ class Work(Protocol):
     def is_long(self) -> bool: ...
 
     def apply(self, op: Writer, progress: Progress) -> None: ...
+
+
+@runtime_checkable
+class Divisible(Protocol):
+    """Work that may be committed part by part, since each part is whole without the others."""
+
+    def parts(self) -> Sequence[Work]: ...
 
 
 @dataclass

@@ -59,7 +59,7 @@ class Import(SpaceView):
             dry_run = options.pop("dry_run")
             with importer.prepare(self.space, file, **options) as prepared:
                 if dry_run:
-                    return Response(prepared.apply(self.actor, dry_run=True).as_answer())
+                    return Response(prepared.preview(self.actor).as_answer())
                 return self.once(
                     lambda: Response(prepared.apply(self.actor).as_answer(stored=keyed)), content
                 )

@@ -1,7 +1,7 @@
 """Import histories, notes, graph files, archives or YAML documents into a space.
 
-Each file or folder is one operation, all or nothing, that can be undone.
-The first that fails stops the command.
+Each file or folder is one operation, all or nothing, that can be undone. A long history is one job instead,
+which commits some conversations at a time. The first that fails stops the command.
 """
 
 import argparse
@@ -21,7 +21,7 @@ from memoryproject.ops.attach import attach
 
 if TYPE_CHECKING:
     from core.access.actors import Actor
-    from core.models import Space
+    from core.models import Job, Space
 
 FORMATS = (
     *("json", "jsonl", "csv", "graphml", "gexf", "archive"),
@@ -71,6 +71,7 @@ def _import(space: "Space", path: Path, options: argparse.Namespace) -> None:
     from agents.histories.sources import holds_conversations
     from core.access.actors import Actor
     from graph.transfer.importer import prepare
+    from graph.transfer.tasks import apply_as_job
 
     title, dry_run = f"{path}{' (dry run)' if options.dry_run else ''}", options.dry_run
     if not options.format and holds_documents(path) and not (path.is_dir() and holds_conversations(path)):
@@ -96,13 +97,20 @@ def _import(space: "Space", path: Path, options: argparse.Namespace) -> None:
             for part in for_each_user(prepared):
                 actor = Actor.operator("command line")
                 where = "" if part is prepared else f", into the space {part.space.name}"
-                done.append((title + where, part.apply(actor, dry_run=dry_run).as_answer(), actor))
+                job = None
+                if dry_run:
+                    outcome = part.preview(actor)
+                elif len(part.parts()) > 1:
+                    outcome, job = apply_as_job(actor, part)
+                else:
+                    outcome = part.apply(actor)
+                done.append((title + where, outcome.as_answer(), actor, job))
     finally:  # once the bar is gone, and also if a later user's import failed
         for report in done:
             _report(path, *report)
 
 
-def _report(path: Path, title: str, answer: dict[str, Any], actor: "Actor") -> None:
+def _report(path: Path, title: str, answer: dict[str, Any], actor: "Actor", job: "Job | None" = None) -> None:
     from graph.transfer.outcome import shown_counts
 
     for warning in answer["warnings"]:
@@ -110,7 +118,9 @@ def _report(path: Path, title: str, answer: dict[str, Any], actor: "Actor") -> N
     print(f"{title}:")
     for kind, counts in shown_counts(answer).items():
         print(f"  {kind}: " + ", ".join(f"{count:,} {what}" for what, count in counts.items()))
-    if actor.operations:
+    if job:
+        print(f"  job: {job.id}")
+    elif actor.operations:
         print(f"  operation: {actor.operations[-1]}")
 
 
