@@ -12,8 +12,10 @@ from memoryproject.ops import last_run
 from memoryproject.ops.files import provide_secret_key
 
 
-def attach() -> None:
+def attach(*, as_server: bool = False) -> None:
     """Make the ORM usable, or fail with a plain message."""
+    if not as_server:  # a person reads a command's warnings, even through a pipe
+        os.environ.setdefault("MEMORY_LOG_FORMAT", "text")
     adopt_settings()
     require_database()
     set_up_django()

@@ -19,3 +19,10 @@ def test_a_space_is_imported_exported_and_copied(live_instance, tmp_path):
     run("import", archive, "--space", "cli-copy", check=True)
     exported = run("export", "--space", "cli-copy", "--filter", "type=service", check=True).stdout
     assert [entity["name"] for entity in json.loads(exported)["entities"]] == ["bobbin-db", "bobbin-cache"]
+
+
+def test_a_command_logs_its_warnings_as_text(live_instance, tmp_path):
+    (tmp_path / "chat.jsonl").write_text('{"role": "user", "content": "Hello"}')
+    no_redis = live_instance.environment | {"REDIS_URL": f"unix://{tmp_path}/none"}
+    done = live_instance.run("import", tmp_path / "chat.jsonl", "--space", "cli-log", env=no_redis)
+    assert "WARNING core.services.broker: Redis is out of reach" in done.stderr

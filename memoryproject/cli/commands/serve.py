@@ -38,7 +38,7 @@ def run(options: argparse.Namespace) -> int:
     from memoryproject.cli import roles
     from memoryproject.ops.embedded import address
 
-    attach()
+    attach(as_server=True)
     if options.part == "web":
         place = address.Address(options.host, options.port)
         place.listen()
