@@ -32,8 +32,8 @@ from benchmarks.traffic import CUT, SPACES, Answer, Jobs, Traffic, until
 from memoryproject import instance
 from memoryproject.ops.embedded.child import has_ended, recorded
 
-PARTS = ("web", "worker", "beat", "Redis", "PostgreSQL")
-ALL, UP_TOO = "all five at once", "all five, and `up` itself"
+PARTS = ("web", "worker", "Redis", "PostgreSQL")
+ALL, UP_TOO = "all four at once", "all four, and `up` itself"
 BURST = 32  # twice the web server's threads
 PROMPT_SECONDS = 10
 SETTINGS = {
@@ -55,7 +55,6 @@ OUTAGES = {
     "model dead": set(),
     "model frozen": set(),
     "worker frozen": set(),
-    "beat frozen": set(),
     "web frozen": {CUT, 503},
 }
 

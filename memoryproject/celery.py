@@ -32,7 +32,15 @@ def _keep_our_logging(**kwargs: Any) -> None:
 
 @beat_init.connect
 def _schedule(sender: Any, **kwargs: Any) -> None:
-    from core.tasks import beat_schedule
+    from core.jobs import schedule
 
-    app.conf.beat_schedule = beat_schedule()
+    app.conf.beat_schedule = {
+        f"every {seconds:g} s": {
+            "task": "core.tick",
+            "args": names,
+            "schedule": seconds,
+            "options": {"expires": max(seconds, 5)},
+        }
+        for seconds, names in schedule.ticks().items()
+    }
     sender.scheduler.update_from_dict(app.conf.beat_schedule)

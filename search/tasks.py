@@ -26,8 +26,8 @@ def follow_languages() -> bool:
     return space_models.advance() or changed
 
 
-UPKEEP = Chore("index", keep_up)
-LANGUAGES = Chore("languages", follow_languages)
+UPKEEP = Chore("index", keep_up, scans_spaces=True)
+LANGUAGES = Chore("languages", follow_languages, scans_spaces=True)
 EMBEDDINGS = JobType(
     "embeddings",
     model_change.fill_space,

@@ -1,11 +1,21 @@
 """Retention: erasing the episodes that are older than a space's `retention_days`."""
 
-from collections.abc import Iterator
-from datetime import datetime, timedelta
+from datetime import timedelta
 from typing import Any
 from uuid import UUID
 
-from django.db.models import DateTimeField, QuerySet
+from django.db.models import (
+    Case,
+    DateTimeField,
+    DurationField,
+    Exists,
+    ExpressionWrapper,
+    FloatField,
+    OuterRef,
+    QuerySet,
+    Value,
+    When,
+)
 from django.db.models.fields.json import KT
 from django.db.models.functions import Cast
 from django.utils import timezone
@@ -25,11 +35,8 @@ RETENTION_SECONDS = Option(
 _BATCH = 200  # episodes in one operation, so that other writers wait only briefly
 
 
-def _old(space: Space, now: datetime) -> list[QuerySet[Any, UUID]]:
+def _old(space: Any, cutoff: Any) -> list[QuerySet[Any, UUID]]:
     """Ids of the live episodes that are due, and of the deleted ones that the journal still holds."""
-    if (days := RETENTION_DAYS.of(space)) is None:
-        return []
-    cutoff = now - timedelta(days=days)
     live = Episode.objects.filter(space=space, occurred_at__lt=cutoff).order_by("occurred_at")
     deleted = erasure.gone(space, kinds.of(Episode))
     deleted = deleted.annotate(time=Cast(KT("before__occurred_at"), DateTimeField())).filter(time__lt=cutoff)
@@ -37,16 +44,25 @@ def _old(space: Space, now: datetime) -> list[QuerySet[Any, UUID]]:
 
 
 def _old_for(run: Run) -> list[QuerySet[Any, UUID]]:
-    return [run.confined(*pair) for pair in zip(_old(run.space, run.now), ("id", "subject_id"), strict=False)]
+    if (days := RETENTION_DAYS.of(run.space)) is None:
+        return []
+    live, deleted = _old(run.space, run.now - timedelta(days=days))
+    return [run.confined(live), run.confined(deleted, "subject_id")]
 
 
-def due(name: str) -> Iterator[Space]:
-    """Episodes age without a write, so every space with the setting is asked. No other is read."""
-    spaces = Space.objects.all()
-    if policy.inherited().get(RETENTION_DAYS.name) is None:
-        spaces = spaces.filter(settings__has_key=RETENTION_DAYS.name)
-    now = timezone.now()
-    return (space for space in spaces if any(ids.exists() for ids in _old(space, now)))
+def due(name: str) -> QuerySet[Space]:
+    """Episodes age without a write, so one query asks every space that has or inherits the setting."""
+    days = Case(
+        When(
+            settings__has_key=RETENTION_DAYS.name,
+            then=Cast(KT(f"settings__{RETENTION_DAYS.name}"), FloatField()),
+        ),
+        default=Value(policy.inherited().get(RETENTION_DAYS.name), FloatField()),
+    )
+    kept = ExpressionWrapper(days * Value(timedelta(days=1)), DurationField())
+    spaces = Space.objects.annotate(cutoff=Value(timezone.now()) - kept).filter(cutoff__isnull=False)
+    live, deleted = _old(OuterRef("pk"), OuterRef("cutoff"))
+    return spaces.filter(Exists(live) | Exists(deleted))
 
 
 def erase_old_episodes(run: Run) -> dict[str, Any]:

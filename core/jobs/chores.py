@@ -3,12 +3,7 @@
 import threading
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from datetime import datetime, timedelta
 
-from django.db import transaction
-from django.utils import timezone
-
-from core.models import Schedule
 from core.options import Option
 from core.services import broker
 
@@ -29,8 +24,13 @@ class Chore:
     name: str
     work: Callable[[], bool | None]
     every: Option[float] = SWEEP_SECONDS
+    scans_spaces: bool = False  # to find its work it reads a row of every space, so idle sweeps may skip it
     _running: threading.Lock = field(default_factory=threading.Lock, compare=False)
     _wanted: threading.Event = field(default_factory=threading.Event, compare=False)
+
+    @property
+    def is_swept(self) -> bool:
+        return self.every is SWEEP_SECONDS
 
     def hint(self) -> None:
         """Ask for a run soon after the current transaction commits."""
@@ -51,22 +51,3 @@ class Chore:
 
 def register(*chores: Chore) -> None:
     registry.update({chore.name: chore for chore in chores})
-
-
-def claim_turn(name: str, seconds: float) -> bool:
-    """Whether something scheduled is due. If so, its turn is taken: no second beat gets it too."""
-    now = timezone.now()
-    with transaction.atomic():
-        schedule, new = Schedule.objects.select_for_update().get_or_create(
-            name=name, defaults={"last_run_at": now}
-        )
-        # Beat's ticks are not exact, and one that came a moment early would skip a whole turn.
-        if not new and now - schedule.last_run_at < timedelta(seconds=seconds - min(seconds / 5, 10)):
-            return False
-        schedule.last_run_at = now
-        schedule.save()
-    return True
-
-
-def last_turn(name: str) -> datetime | None:
-    return Schedule.objects.filter(name=name).values_list("last_run_at", flat=True).first()

@@ -35,7 +35,7 @@ def _worker_answers() -> bool:
 def _sweeps_arrive() -> bool:
     from django.utils import timezone
 
-    from core.jobs import chores
+    from core.jobs import chores, schedule
 
-    last = chores.last_turn("sweep")
+    last = schedule.last_turn(schedule.SWEEP)
     return bool(last and timezone.now() - last < timedelta(seconds=60 + 2 * chores.SWEEP_SECONDS.value))

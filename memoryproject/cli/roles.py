@@ -1,9 +1,12 @@
-"""What our own children run: `python -m memoryproject.cli.roles web FD | worker | beat`."""
+"""What our own children run: `python -m memoryproject.cli.roles web FD | worker`."""
 
 import gc
+import logging
 import os
+import signal
 import socket
 import sys
+import threading
 import warnings
 from typing import TYPE_CHECKING
 
@@ -56,6 +59,25 @@ def beat() -> None:
     _celery("beat")
 
 
+def worker_with_beat() -> None:
+    """Beat is a thread here: a process of its own would take 120 MB to send a message every few seconds."""
+    from celery.beat import Service
+    from celery.signals import worker_ready
+
+    from memoryproject.celery import app
+
+    def tick() -> None:
+        try:
+            Service(app).start()
+        except Exception:
+            logging.getLogger("memoryproject.beat").exception("Beat failed, so the worker stops too")
+            os.kill(os.getpid(), signal.SIGTERM)  # and `up` starts both again
+
+    thread = threading.Thread(target=tick, name="beat", daemon=True)
+    worker_ready.connect(lambda **details: thread.start(), weak=False)
+    worker()
+
+
 def _celery(*arguments: str) -> None:
     from celery.exceptions import SecurityWarning
 
@@ -73,8 +95,6 @@ if __name__ == "__main__":
         case ["web", descriptor]:
             web(descriptor)
         case ["worker"]:
-            worker()
-        case ["beat"]:
-            beat()
+            worker_with_beat()
         case _:
             sys.exit(__doc__)

@@ -8,9 +8,10 @@ from django.db.models import Count, Q
 from django.http import HttpRequest, HttpResponse
 from django.utils import timezone
 
-from core import hooks, jobs, kinds, tasks
+from core import hooks, jobs, kinds
 from core.admin import charts, display, lists, pages
 from core.admin.pages import may, operator
+from core.jobs import schedule
 from core.models import Job, Operation, Review, Schedule, Space
 from core.reviews.admin import inbox
 from memoryproject.console import growth, hand_overs, services
@@ -80,7 +81,7 @@ def _jobs(space: Space | None, within: dict[str, int]) -> dict[str, Any]:
     now, runs = timezone.now(), Job.objects.filter(**within)
     failed = Q(status=Job.Status.FAILED, finished_at__gt=now - timedelta(days=7))
     failures = dict(runs.filter(failed).values_list("name").annotate(Count("id")))
-    intervals, turns = tasks.intervals(), dict(Schedule.objects.values_list("name", "last_run_at"))
+    intervals, turns = schedule.intervals(), dict(Schedule.objects.values_list("name", "last_run_at"))
     rows = []
     for name, job in sorted(jobs.registry.items()):
         if not (job.on_request or job.every or name in failures):

@@ -35,7 +35,8 @@ def _keep_beating(role: str) -> None:
 
 def note(role: str) -> None:
     # By the database's clock, which all hosts share.
-    Heartbeat.objects.update_or_create(role=role, defaults={"seen_at": Now()})
+    if not Heartbeat.objects.filter(role=role).update(seen_at=Now()):
+        Heartbeat.objects.get_or_create(role=role, defaults={"seen_at": Now()})
 
 
 def alive() -> set[str]:

@@ -7,6 +7,7 @@ import logging
 import threading
 import time
 from datetime import timedelta
+from typing import Any
 from urllib.parse import parse_qsl, urlencode, urlsplit
 
 from django.db import Error, connection
@@ -30,12 +31,15 @@ _FIRST_ANSWERS = """
         SELECT min(id) FROM search_embeddingmodel m
         WHERE EXISTS (SELECT FROM search_vector WHERE model = m.name OFFSET 0))
 """
-_RENEW = """
+_TO_RENEW = """
+    wanted_at < now() - %(grace)s / 6
+    OR (url, query_prefix, floor) IS DISTINCT FROM (%(url)s, %(query_prefix)s, %(floor)s)
+"""
+_RENEW = f"""
     UPDATE search_embeddingmodel
     SET (url, query_prefix, floor, wanted_at) = (%(url)s, %(query_prefix)s, %(floor)s, now()),
         wanted_since = CASE WHEN wanted_at < now() - %(grace)s / 2 THEN now() ELSE wanted_since END
-    WHERE name = %(name)s AND (wanted_at < now() - %(grace)s / 6
-        OR (url, query_prefix, floor) IS DISTINCT FROM (%(url)s, %(query_prefix)s, %(floor)s))
+    WHERE name = %(name)s AND ({_TO_RENEW})
 """
 _ENROL = """
     INSERT INTO search_embeddingmodel
@@ -60,29 +64,44 @@ _RETIRE = """
         AND EXISTS (SELECT FROM models WHERE name = %(name)s AND wanted_since <= lately)
     RETURNING name
 """
-_OF_SPACES = """SELECT DISTINCT unnest(kept_models) FROM search_spaceindex WHERE NOT kept_models = '{""}'"""
+# Every process asks this every few seconds, so it hops from one choice of models to the next in the index,
+# and does not read each space that has made that choice.
+_MODELS = f"""
+    WITH RECURSIVE choices (kept) AS (
+        SELECT '{{}}'::text[]
+        UNION ALL
+        SELECT (SELECT kept_models FROM search_spaceindex
+            WHERE NOT kept_models = '{{""}}' AND kept_models > kept ORDER BY 1 LIMIT 1)
+        FROM choices WHERE kept IS NOT NULL)
+    SELECT *, ARRAY(SELECT DISTINCT unnest(kept) FROM choices) AS of_spaces, ({_TO_RENEW}) AS to_renew
+    FROM search_embeddingmodel ORDER BY id
+"""
 
 
 def attend() -> list[EmbeddingModel]:
     """Say which model this process wants, retire those that nobody needs, and follow those that are left."""
     wanted = ModelSpec.configured()
-    if embedding.enabled():
-        wish = {
-            "name": wanted.name,
-            "model": wanted.model,
-            "url": _without_secrets(wanted.url),
-            "text_prefix": wanted.text_prefix,
-            "query_prefix": wanted.query_prefix,
-            "floor": wanted.floor,
-            "pooling": wanted.pooling,
-            "grace": timedelta(seconds=GRACE.value),
-        }
+    wish = {
+        "name": wanted.name,
+        "model": wanted.model,
+        "url": _without_secrets(wanted.url),
+        "text_prefix": wanted.text_prefix,
+        "query_prefix": wanted.query_prefix,
+        "floor": wanted.floor,
+        "pooling": wanted.pooling,
+        "grace": timedelta(seconds=GRACE.value),
+    }
+    models: list[Any] = list(EmbeddingModel.objects.raw(_MODELS, wish))
+    is_settled = [(row.name, bool(row.ready_at)) for row in models] == [(wanted.name, True)]
+    if embedding.enabled() and not is_settled:
         for (name,) in sql.rows(";".join([_RENEW, _ENROL, _FIRST_ANSWERS, _RETIRE]), wish):
             logger.warning("No process wants the model %s any more. Its vectors are removed.", name)
-    models = list(EmbeddingModel.objects.order_by("id"))
+        models = list(EmbeddingModel.objects.raw(_MODELS, wish))
+    elif embedding.enabled() and models[0].to_renew:
+        sql.run(_RENEW, wish)
     ready = sorted((row for row in models if row.ready_at), key=lambda row: row.ready_at or 0, reverse=True)
     previous = next((row for row in ready if row.name != wanted.name), None)
-    own = [ModelSpec(name) for (name,) in sql.rows(_OF_SPACES) if name]
+    own = [ModelSpec(name) for row in models[:1] for name in row.of_spaces if name]
     embedding.follow([_recalled(row, wanted, row is previous) for row in ready], own)
     return models
 

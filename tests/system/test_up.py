@@ -104,7 +104,7 @@ def test_an_instance_outlives_kills_and_leaves_nothing_behind(server):
     copy_cluster(server.data_dir)
     assert server.run("up", "--port", 0, "--detach").returncode == 0
     key, before = server.key, children(server)
-    assert set(before) == {"PostgreSQL", "Redis", "web", "worker", "beat"}
+    assert set(before) == {"PostgreSQL", "Redis", "web", "worker"}
 
     for pid in before.values():
         psutil.Process(pid).kill()
@@ -136,7 +136,7 @@ def test_outside_services_replace_the_embedded_ones_also_when_mcp_starts_it_agai
         "MEMORY_EMBEDDING": "off",
     }
     server.start()
-    assert set(children(server)) == {"web", "worker", "beat"}
+    assert set(children(server)) == {"web", "worker"}
     assert not (server.data_dir / "postgres").exists()
 
     another_shell = Instance(server.data_dir)
@@ -150,6 +150,6 @@ def test_outside_services_replace_the_embedded_ones_also_when_mcp_starts_it_agai
     call = {"name": "remember", "arguments": {"text": "Takes insulin"}}
     request = {"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": call}
     another_shell.run("mcp", input=json.dumps(request), check=True)
-    assert set(children(server)) == {"web", "worker", "beat"}
+    assert set(children(server)) == {"web", "worker"}
     memories = "/api/v1/spaces/default/memories"
     assert [len(get(server, memories, reader).json()["results"]) for reader in (server.key, key)] == [1, 0]

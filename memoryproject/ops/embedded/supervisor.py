@@ -122,7 +122,6 @@ def _our_processes(address: Address, web_processes: int, log: Path | None) -> li
     return [
         *(python_child(name, roles, "web", str(port), log=log, inherit=[port]) for name in names),
         python_child("worker", roles, "worker", log=log),
-        python_child("beat", roles, "beat", log=log),
     ]
 
 

@@ -7,7 +7,7 @@ from django.utils import timezone
 from agents.models import Episode
 from core import jobs, tasks
 from core.fields import NameField, Strict
-from core.jobs import chores, runner
+from core.jobs import chores, runner, schedule
 from core.models import Job
 from core.options import Option
 from core.services import broker
@@ -131,9 +131,12 @@ def test_a_job_does_not_bring_a_deleted_space_back(api, tagging):
 
 
 def test_the_schedule_takes_each_turn_once_and_skips_idle_spaces(api, tagging):
-    assert tasks.beat_schedule()["job:tagging"]["schedule"] == 60
+    assert "job:tagging" in schedule.ticks()[60]
     tasks.tick("job:tagging")
-    assert not chores.claim_turn("job:tagging", 3600)
+    taken = schedule.last_turn("job:tagging")
+    tasks.tick("job:tagging")
+    assert taken
+    assert schedule.last_turn("job:tagging") == taken
     Episode.objects.all().delete()
     drain()
 

@@ -1,7 +1,16 @@
-from core import jobs
-from core.jobs import runner
-from core.models import Job
+from datetime import timedelta
+
+import pytest
+from django.db import connection
+from django.db.models import F
+from django.test.utils import CaptureQueriesContext
+
+from core import jobs, tasks
+from core.jobs import chores, runner, schedule
+from core.jobs.chores import Chore
+from core.models import Job, Operation, Schedule
 from core.services import broker
+from tests.client import drain
 
 
 def test_spaces_with_one_new_memory_get_no_job(api, no_model):
@@ -31,3 +40,76 @@ def test_a_turn_of_many_jobs_keeps_other_work_ahead(api, no_model, monkeypatch):
     asked = api.post("jobs", name="decay")
     runner.sweep(1)
     assert hints[-1] == (asked["id"],)
+
+
+def pass_time(seconds):
+    Schedule.objects.update(last_run_at=F("last_run_at") - timedelta(seconds=seconds))
+    Operation.objects.update(created_at=F("created_at") - timedelta(seconds=seconds))
+
+
+@pytest.fixture
+def swept(monkeypatch):
+    """Gives the names of the chores that a sweep runs so many seconds later."""
+    ran = []
+
+    def work(name):
+        ran.append(name)
+        if name == "broken":
+            raise ValueError
+
+    names = ("broken", "plain", "scanning")
+    ours = {
+        name: Chore(name, lambda name=name: work(name), scans_spaces=name == "scanning") for name in names
+    }
+    monkeypatch.setattr(chores, "registry", ours)
+
+    def sweep(seconds):
+        pass_time(seconds)
+        ran.clear()
+        tasks.tick(schedule.SWEEP)
+        return list(ran)
+
+    return sweep
+
+
+def test_a_sweep_runs_every_chore_though_one_fails(db, swept):
+    assert swept(5) == ["broken", "plain", "scanning"]
+
+
+def test_a_second_beat_adds_no_sweep(db, swept):
+    assert (len(swept(5)), swept(0)) == (3, [])
+
+
+def test_many_spaces_are_scanned_seldom_until_one_is_written(api, no_model, swept, monkeypatch):
+    api.post("memories", text="Likes tea")
+    monkeypatch.setattr(schedule, "SCANNED_SPACES", Operation.objects.get().space_id / 100)
+    assert ["scanning" in swept(seconds) for seconds in (20, 5, 5, 100)] == [True, False, False, True]
+    api.post("memories", text="Keeps bees")
+    assert "scanning" in swept(5)
+
+
+def test_a_turn_of_everything_makes_no_query_for_each_space(api, no_model, monkeypatch):
+    monkeypatch.setenv("MEMORY_SPACE_DEFAULTS", '{"retention_days": 30}')
+
+    def queries(spaces):
+        for name in spaces:
+            api.at(name).post("episodes", text="Had tea")
+            api.at(name).post("memories", text="Likes tea")
+        drain()
+        Schedule.objects.all().delete()
+        with CaptureQueriesContext(connection) as made:
+            tasks.tick(*schedule.intervals())
+        return len(made)
+
+    assert queries("a") == queries("bcd")
+    assert not Job.objects.exists()
+
+
+def test_retention_is_due_by_each_spaces_own_or_inherited_days(api, no_model, monkeypatch):
+    monkeypatch.setenv("MEMORY_SPACE_DEFAULTS", '{"retention_days": 30}')
+    for name in ("inherits", "keeps", "long", "deleted"):
+        episode = api.at(name).post("episodes", text="Old", occurred_at="2020-01-01")
+    api.at("deleted").delete(f"episodes/{episode['id']}")
+    api.at("keeps").patch("", retention_days=None)
+    api.at("long").patch("", retention_days=36_000.5)
+    assert {space.name for space in jobs.registry["retention"].due("retention")} == {"inherits", "deleted"}

@@ -1,7 +1,7 @@
 import pytest
 
-from core import jobs, tasks
-from core.jobs import runner
+from core import jobs
+from core.jobs import runner, schedule
 from core.models import Job, Review
 from search.duplicates import detection, store
 from search.duplicates.matcher import Matcher
@@ -230,7 +230,7 @@ def test_erasing_an_observation_drops_the_features_made_of_it(api):
 
 
 def test_beat_runs_it_where_something_changed(api):
-    assert "job:duplicates" in tasks.beat_schedule()
+    assert "job:duplicates" in schedule.intervals()
     create(api, "Acme", "ACME")
     for _ in range(2):
         jobs.start_scheduled("duplicates")
