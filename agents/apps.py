@@ -11,7 +11,16 @@ class AgentsConfig(AppConfig):
         from agents.conversations.kinds import EpisodeKind, SessionKind, forget_session_names
         from agents.conversations.tasks import RETENTION
         from agents.histories import sources
-        from agents.memories import actions, approval, conflicts, consistency, erasers, expiry, timeline
+        from agents.memories import (
+            actions,
+            approval,
+            conflicts,
+            consistency,
+            erased_words,
+            erasers,
+            expiry,
+            timeline,
+        )
         from agents.memories.agent_files import import_memories
         from agents.memories.consolidation.duplicates import DuplicateMemories
         from agents.memories.consolidation.sessions import consolidate_session
@@ -33,7 +42,8 @@ class AgentsConfig(AppConfig):
         hooks.memory_importers.add(import_memories)
         hooks.history_readers.add(sources.read)
         hooks.session_deleters.add(actions.delete_working_memories)
-        hooks.erasers.add(erasers.forget_names, erasers.reword_folded, order=50)
+        hooks.late_erasure_followers.add(erased_words.leaking)
+        hooks.erasers.add(erasers.forget_names, erasers.reword_folded, erased_words.cut, order=50)
         hooks.erasers.add(forget_session_names, order=55)
         hooks.consistency_checks.add(consistency.CHECK, order=40)
         self.import_settings()

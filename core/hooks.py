@@ -119,6 +119,9 @@ experience_boosts: Hook[Callable[[Actor, Space, Iterable[UUID]], dict[UUID, floa
 # (space, ids by kind): gives further things, as (kind, id), that must be erased with these.
 erasure_followers: Hook[Callable[[Space, IdsByKind], Iterable[tuple[str, UUID]]]] = Hook()
 
+# The same, for things whose fate depends on all that is erased. They get that whole, once nothing follows.
+late_erasure_followers: Hook[Callable[[Space, IdsByKind], Iterable[tuple[str, UUID]]]] = Hook()
+
 
 @dataclass(frozen=True)
 class Person:

@@ -7,6 +7,7 @@ from uuid import UUID
 from django.db.models import Q
 
 from agents.conversations.models import Session
+from agents.memories import erased_words
 from agents.memories.models import Memory
 from core import erasure, kinds
 from core.erasure import former_names
@@ -91,6 +92,8 @@ def reword_folded(op: Writer, to_erase: IdsByKind) -> None:
     origins = dict(
         Source.objects.filter(subject_id__in=involved).order_by("-seq").values_list("subject_id", "source_id")
     )
+    facts = erased_words.facts(op.space, to_erase) if groups else []
+    leaking = {fact.id for fact in facts if fact.leaks(fact.values.get("text"))}
     reworded = []
     for survivor, group in groups.items():
         surviving = [memory for memory in group if not {memory.id, origins.get(memory.id)} & erased]
@@ -100,7 +103,7 @@ def reword_folded(op: Writer, to_erase: IdsByKind) -> None:
             and survivor.fingerprint not in {memory.fingerprint for memory in surviving}
         ):
             borrowed = survivor.fingerprint in {memory.fingerprint for memory in group}
-            if borrowed or origins.get(survivor.id) in erased:
+            if borrowed or survivor.id in leaking or origins.get(survivor.id) in erased:
                 reworded.append(
                     (survivor, {"text": surviving[0].text, "fingerprint": surviving[0].fingerprint})
                 )

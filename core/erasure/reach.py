@@ -65,6 +65,10 @@ def closure(space: Space, seeds: IdsByKind, keep: Collection[UUID] = ()) -> IdsB
             found[name].add(id)
         for kind in kinds.registry.values():
             found[kind.name].update(kind.erased_with(space, fresh))
+        if not any(ids.difference(everything, keep) for ids in found.values()):
+            for follow in hooks.late_erasure_followers:
+                for name, id in follow(space, to_erase):
+                    found[name].add(id)
         fresh = {name: new for name, ids in found.items() if (new := ids.difference(everything, keep))}
     return dict(to_erase)
 
