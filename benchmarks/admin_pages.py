@@ -10,12 +10,11 @@ import argparse
 import random
 import re
 import time
-from contextlib import suppress
 
 import httpx
-import psutil
 
 from benchmarks import harness
+from benchmarks.costs import processor_seconds
 from memoryproject import instance
 
 TARGET_MS = 500
@@ -79,15 +78,6 @@ def addresses(server: harness.Server, browser: httpx.Client, space: str) -> dict
     }
 
 
-def cpu_seconds(server: harness.Server) -> float:
-    """Of the whole server, Postgres included. Unlike the clock, it holds on a busy machine."""
-    total = 0.0
-    for process in server.processes():
-        with suppress(psutil.NoSuchProcess):
-            total += sum(process.cpu_times()[:4])
-    return total
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--entities", type=int, default=100_000)
@@ -105,11 +95,11 @@ def main() -> None:
                 database.execute("ANALYZE")  # as autovacuum would within a minute
         browser, clock = log_in(server), harness.Timings()
         for name, address in addresses(server, browser, space).items():
-            before = cpu_seconds(server)
+            before = processor_seconds(server)
             for _ in range(ROUNDS):
                 with clock.of(name):
                     browser.get(address).raise_for_status()
-            median, cpu = clock.median_ms(name), 1000 * (cpu_seconds(server) - before) / ROUNDS
+            median, cpu = clock.median_ms(name), 1000 * (processor_seconds(server) - before) / ROUNDS
             harness.report(name, f"{median:.0f} ms, CPU {cpu:.0f}", f"{TARGET_MS} ms", median < TARGET_MS)
 
 

@@ -22,9 +22,7 @@ class World:
     skills: int = 1
     effect: float = 0.0  # of the first skill; the others have none
     used: float = 0.5  # the chance that an attempt uses a skill
-    lean: float = (
-        0.0  # added to that chance for the first skill on easy tasks, and taken from it on hard ones
-    )
+    lean: float = 0.0  # the first skill's chance is this much higher on easy tasks, and lower on hard ones
     binary: bool = False  # rewards are 0 or 1
     easy: float = 0.6  # the mean reward on the three easy tasks
     hard: float = 0.4  # and on the three hard ones
@@ -71,12 +69,12 @@ def trials_of(world: World, random: np.random.Generator) -> tuple[list[Trial], l
 
 
 def simulate(world: World, runs: int, seed: int) -> Rates:
-    random, standards = np.random.default_rng(seed), Thresholds()
+    random, thresholds = np.random.default_rng(seed), Thresholds()
     flags, covers, false = [], [], 0
     for _ in range(runs):
         trials, causes = trials_of(world, random)
-        family = analysis.associations(trials, set(causes), standards.min_samples)
-        kept = {one.cause: one.comparison for one in analysis.significant(family, standards)}
+        family = analysis.associations(trials, set(causes), thresholds.min_samples)
+        kept = {one.cause: one.comparison for one in analysis.significant(family, thresholds)}
         false += any(cause != causes[0] or not world.effect for cause in kept)
         if first := kept.get(causes[0]):
             flags.append((first.confounder_score or 0) >= CONFOUNDED_FROM)

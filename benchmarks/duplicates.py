@@ -13,15 +13,14 @@ import secrets
 import string
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from datetime import datetime
 from itertools import accumulate, combinations
 from pathlib import Path
 from typing import Any
 
-import psutil
-
 from benchmarks import harness
+from benchmarks.costs import processor_seconds
 from benchmarks.harness import Server, report
 
 TARGETS = {"febrl1": 0.97, "febrl2": 0.94, "dblp-acm": 0.82}
@@ -47,14 +46,6 @@ def filled(server: Server, entities: list[Data]) -> Iterator[tuple[str, dict[str
         yield space, {id: at for at, id in enumerate(ids)}
     finally:
         server.call("DELETE", space)
-
-
-def processor_seconds(server: Server) -> float:
-    total = 0.0
-    for process in server.processes():
-        with suppress(psutil.NoSuchProcess):
-            total += sum(process.cpu_times()[:4])
-    return total
 
 
 def run(server: Server, space: str, label: str) -> float:

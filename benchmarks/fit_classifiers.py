@@ -3,6 +3,7 @@
 Run it after changing their examples. The accuracy is that of four-fold cross-validation.
 """
 
+import argparse
 from itertools import product
 
 import numpy as np
@@ -34,6 +35,7 @@ def _fit(classifier: Classifier, source: ModelSpec) -> np.ndarray:
 
 def main() -> None:
     """Weights whose model and examples are unchanged are kept. Delete them to fit them again."""
+    argparse.ArgumentParser(description=__doc__).parse_args()
     stale = set(classifiers.FOLDER.glob("*.npy"))
     for classifier, model in product((classifiers.STATEMENTS, classifiers.REQUESTS), classifiers.SHIPPED):
         path = classifiers.FOLDER / classifier.file_name(ModelSpec(model))

@@ -6,8 +6,8 @@ The file is a list of conversations, each with `sessions` of `turns`. Every repl
 the words before it, to be judged by reading.
 """
 
+import argparse
 import json
-import sys
 import time
 from collections import Counter
 from pathlib import Path
@@ -33,8 +33,10 @@ def milliseconds(texts: list[str]) -> float:
     return (time.process_time() - began) * 1000
 
 
-def main(path: str) -> None:
-    chats = json.loads(Path(path).read_bytes())
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("chats", type=Path)
+    chats = json.loads(parser.parse_args().chats.read_bytes())
     turns = [turn["text"] for chat in chats for session in chat["sessions"] for turn in session["turns"]]
     print(f"Loading the rules: {milliseconds(['The first text loads them.']):.0f} ms")
     found: Counter[str] = Counter()
@@ -56,4 +58,4 @@ def main(path: str) -> None:
 
 
 if __name__ == "__main__":
-    main(sys.argv[1])
+    main()

@@ -45,9 +45,9 @@ class SearchConfig(AppConfig):
 
     def load_admin(self) -> None:
         from core import hooks
-        from search.admin import finding
+        from search.admin import search_box
 
-        hooks.word_finders.add(finding.holding)
+        hooks.word_finders.add(search_box.holding)
 
         import_module("search.admin.index")
         import_module("search.admin.links")

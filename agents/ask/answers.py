@@ -60,7 +60,7 @@ def ask(
 
     local, hits, degraded = Outcome(MEMORY, MEMORY, "skipped"), [], []
     if include_memory is not False:
-        only_documents = names & {"documents", "yaml"} and not names & {MEMORY, "local"}
+        only_documents = names & {"documents", "yaml"} and MEMORY not in names
         request = SearchRequest(
             question,
             Filters(kinds=["document"] if only_documents else ()),
@@ -78,14 +78,14 @@ def ask(
         for source in attached
     ]
 
-    scale = Scorer(question, policy.LANGUAGE.of(space))
+    scorer = Scorer(question, policy.LANGUAGE.of(space))
     with embedding.one_model(space):
-        results = _distinct(_rank(space, scale, hits, outcomes), limit)
+        results = _distinct(_rank(space, scorer, hits, outcomes), limit)
     return {
         "results": [result.shown | {"duplicates": result.duplicates} for result in results],
         "context": _context(results, outcomes, max_tokens or MAX_TOKENS),
         "sources": [local.shown() | {"count": len(hits)}, *(outcome.shown() for outcome in outcomes)],
-        "degraded": sorted({*degraded, *["semantic"] * scale.degraded}),
+        "degraded": sorted({*degraded, *["semantic"] * scorer.degraded}),
     }
 
 
@@ -103,12 +103,12 @@ def _named(attached: Sequence[OutsideSource], names: set[str]) -> list[OutsideSo
     return list(dict.fromkeys(chosen))
 
 
-def _rank(space: Space, scale: Scorer, hits: Sequence[Hit], outcomes: Sequence[Outcome]) -> list[_Result]:
+def _rank(space: Space, scorer: Scorer, hits: Sequence[Hit], outcomes: Sequence[Outcome]) -> list[_Result]:
     formatter = ContextFormatter(policy.zone(space), space.name)
     results = [_local(hit, formatter) for hit in hits]
-    results += [_outside(one.name, found, scale, formatter) for one in outcomes for found in one.findings]
+    results += [_outside(one.name, found, scorer, formatter) for one in outcomes for found in one.findings]
     if len(results) > len(hits):
-        scores = scale.scores([result.scored for result in results], always=len(hits))
+        scores = scorer.scores([result.scored for result in results], always=len(hits))
         # Local search knows more than these texts, such as speakers and dates, so its order stands.
         scores[: len(hits)] = sorted(scores[: len(hits)], reverse=True)
         for result, score in zip(results, scores, strict=True):
@@ -130,8 +130,8 @@ def _local(hit: Hit, formatter: ContextFormatter) -> _Result:
     )
 
 
-def _outside(source: str, finding: Finding, scale: Scorer, formatter: ContextFormatter) -> _Result:
-    text = f"{finding.title}\n{scale.excerpt(finding.text)}".strip()
+def _outside(source: str, finding: Finding, scorer: Scorer, formatter: ContextFormatter) -> _Result:
+    text = f"{finding.title}\n{scorer.excerpt(finding.text)}".strip()
     shown = {
         "source": source,
         **{name: getattr(finding, name) for name in ("kind", "id", "title", "tags", "metadata")},

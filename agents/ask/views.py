@@ -5,10 +5,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from agents.ask.answers import ask
-from agents.ask.serializers import (
-    Ask,
-    AskAnswerSerializer,
-)
+from agents.ask.serializers import Ask, AskAnswerSerializer
 from core.models import Role
 from core.web.views import SpaceView, needs
 

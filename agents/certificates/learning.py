@@ -18,9 +18,8 @@ from search.serializers import MOST_WEIGHT
 
 JOB_NAME = "ranking"
 FEWEST_RECALLS, MOST_RECALLS = 30, 2000
-FLOOR = (
-    0.02  # of a signal's default weight: at 0 its values would no longer be logged, and it could not return
-)
+# The least share of its default weight that a signal keeps. At 0 it is not logged, and could not come back.
+FLOOR = 0.02
 
 _NAMES = [name for name in signals.WEIGHTS if name != "rerank"]
 # A query that only names a period raises this weight, which a value in the setting would prevent.

@@ -1,18 +1,17 @@
 """Keeps the experience graph in sync with the attempts and skills that it is derived from."""
 
-import time
 from collections import defaultdict
 from collections.abc import Collection, Sequence
-from contextlib import suppress
 from uuid import UUID
 
-from django.db.models import Exists, Min, OuterRef, Q
+from django.db.models import Exists, OuterRef, Q
 
 from agents.experience import graph_queue, subgraphs, task_statistics, track_records
 from agents.experience.models import Attempt, QueuedChange, Skill, SkillLink
 from agents.experience.subgraphs import Subgraph
 from core.access.actors import Actor
 from core.errors import Busy, NotFound
+from core.jobs.fair_queue import FairQueue, next_space_in
 from core.models import Source, Space
 from core.operations import Writer, operation
 from graph import names
@@ -29,23 +28,23 @@ _OURS = Entity.Origin.EXPERIENCE
 _MARK = {"origin": "experience"}  # in the metadata of the relations that this module creates
 _SUBJECTS = ("task", "skill")
 
+_queue = FairQueue()
+
 
 def sync_waiting() -> bool:
     """A batch of each space in turn, for a while. Returns whether more is waiting."""
-    until, busy = time.monotonic() + TURN_SECONDS, set[int]()
-    while time.monotonic() < until:
-        waiting = QueuedChange.objects.exclude(space__in=busy).values_list("space").annotate(first=Min("id"))
-        if not (ids := [id for id, _ in waiting.order_by("first")[:20]]):
-            return False
-        for id in ids:
-            busy.add(id)
-            with suppress(Busy, NotFound, Space.DoesNotExist):  # the next sweep finds what is left
-                sync_batch(Space.objects.get(id=id))
-                busy.remove(id)
+    return _queue.drain(next_space_in(QueuedChange.objects.all()), _serve, TURN_SECONDS)
+
+
+def _serve(space_id: int) -> bool:
+    try:
+        _sync_batch(Space.objects.get(id=space_id))
+    except (Busy, NotFound, Space.DoesNotExist):
+        return False  # the next sweep finds what is left
     return True
 
 
-def sync_batch(space: Space) -> None:
+def _sync_batch(space: Space) -> None:
     with operation(Actor.system("experience"), space, "draw_experience") as op:
         changes = _take(space)
         keys = {change.task_key for change in changes if change.task_key}

@@ -10,7 +10,7 @@ from agents.memories.rewordings.vocabulary import ARTICLES, stem
 from search.text.analysis import words
 
 DRIFT = 0.15  # how much further a wording may be from its group's first than from its nearest member
-TELLING = 3  # attempts from which a wording has a track record of its own
+FEWEST_ATTEMPTS = 3  # attempts from which a wording has a track record of its own
 RECORDS_APART = 0.6  # the gap between two such success rates that marks different tasks
 
 # An embedding puts "enable" nearer to "disable" than to most of its own rewordings.
@@ -91,7 +91,7 @@ def group(wordings: Sequence[Wording], threshold: float) -> list[Group]:
         home, resembled = placing.nearest(wording)
         if home:
             placing.put(wording, home)
-        elif wording.good or (resembled and wording.attempts >= TELLING):
+        elif wording.good or (resembled and wording.attempts >= FEWEST_ATTEMPTS):
             groups.append(Group(wording, resembles=resembled))
             placing.put(wording, groups[-1])
     return groups
@@ -128,8 +128,8 @@ class _Placing:
 
 
 def _apart(one: Wording, other: Wording) -> bool:
-    telling = min(one.attempts, other.attempts) >= TELLING
-    if telling and abs(one.successes / one.attempts - other.successes / other.attempts) >= RECORDS_APART:
+    have_records = min(one.attempts, other.attempts) >= FEWEST_ATTEMPTS
+    if have_records and abs(one.successes / one.attempts - other.successes / other.attempts) >= RECORDS_APART:
         return True
     return swapped(one.text, other.text) or opposed(one.text, other.text)
 

@@ -134,9 +134,8 @@ def recount(op: Writer, rows: Sequence[Practised]) -> None:
     op.update_each((row, _statistics(row, sums[row.id])) for row in rows)
     if skills := [row for row in rows if isinstance(row, Skill)]:
         op.update_each((row, {"steps_from": steps.best_attempt(row, attempts_of(row))}) for row in skills)
-        op.reindex(
-            Skill, (row.id for row in skills if row.steps_from_id)
-        )  # that attempt may have been edited
+        # The attempt that lends a skill its steps may have been edited.
+        op.reindex(Skill, (row.id for row in skills if row.steps_from_id))
         graph_queue.enqueue(op, ((row.id, None) for row in rows))
 
 

@@ -19,7 +19,7 @@ _FILLERS = frozenset(
 )
 _NEGATION = re.compile(r"\b(?:not|no|never|cannot|neither|nor)\b|n['’]t\b", re.IGNORECASE)
 _CLAUSE = re.compile(r"[.!?;,]\s|\n|\b(?:but|because|so|although|though|and)\b")
-_SENTENCE = re.compile(r"(?<=[.!?])\s+|[\n。]")
+SENTENCE_END = re.compile(r"(?<=[.!?])\s+|[\n。]")
 _ADDRESSES = re.compile(r"\byour?\b", re.IGNORECASE)
 _UP_TO = ("until", "till", "to")
 _SPECIFIC = re.compile(r"(?<=[\w,] )[^\W\d_]\w*|\d+")
@@ -89,8 +89,10 @@ class Evidence:
 
     def sentences(self, quote: str) -> str:
         """The sentences that a quotation lies in."""
-        parts = [part for part in _SENTENCE.split(quote) if words(part)]
-        return " ".join(one for one in _SENTENCE.split(self.text) if any(holds(one, part) for part in parts))
+        parts = [part for part in SENTENCE_END.split(quote) if words(part)]
+        return " ".join(
+            one for one in SENTENCE_END.split(self.text) if any(holds(one, part) for part in parts)
+        )
 
     def states(self, statement: str, quote: str, *, about: str = "", either_way: bool = False) -> bool:
         """A true quotation is not enough: it may stand beside a claim that it does not make."""

@@ -1,6 +1,5 @@
 """Finds the current memories that a piece of an episode may repeat or replace."""
 
-import re
 from contextlib import suppress
 from uuid import UUID
 
@@ -8,7 +7,7 @@ import numpy as np
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from agents.extraction import extracted
+from agents.extraction import extracted, grounding
 from agents.memories.models import Memory
 from core.models import Space
 from search import embedding, vectors
@@ -18,7 +17,6 @@ from search.query.types import Filters, SearchRequest
 MOST_PROBES = 8  # parts of a piece that are looked up, so that a remark in passing finds its memories too
 LATEST = 20  # memories that are compared directly, since they may have no vector yet
 
-_SENTENCE = re.compile(r"(?<=[.!?])\s+|[\n。]")
 _SHARED = "SELECT id FROM agents_memory WHERE space_id = %(of_space)s AND visibility = 'shared'"
 
 
@@ -38,14 +36,14 @@ def memories(space: Space, text: str, most: int) -> list[Memory]:
     request = SearchRequest(text, filters, mode="keyword", limit=most, phrases_required=False)
     by_words = [hit.id for hit in search(extracted.system(), [space], request).results]
     by_meaning = [memory.id for memory in latest]
-    with suppress(embedding.Unavailable, embedding.Rejected), embedding.one_model(space):
+    with suppress(embedding.Unavailable), embedding.one_model(space):
         by_meaning = _nearest(space, text, filters, latest, most)
     ids = list(dict.fromkeys([*by_words[: most // 3], *by_meaning[: most // 2], *by_words, *by_meaning]))
     return list(current(space).filter(id__in=ids[:most]).order_by("seq"))
 
 
 def _nearest(space: Space, text: str, filters: Filters, latest: list[Memory], most: int) -> list[UUID]:
-    sentences = [sentence for sentence in _SENTENCE.split(text) if sentence.strip()]
+    sentences = [sentence for sentence in grounding.SENTENCE_END.split(text) if sentence.strip()]
     step = len(sentences) // (MOST_PROBES + 1) + 1
     parts = [" ".join(sentences[at : at + step]) for at in range(0, len(sentences), step)]
     made = embedding.embed_texts([*(parts or [text]), *(memory.text for memory in latest)])

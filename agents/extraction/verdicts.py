@@ -101,6 +101,6 @@ def _likeness(text: str, *others: str) -> float | None:
     """Its highest cosine with the others. None without an embedding model."""
     try:
         first, *rest = embedding.embed_texts([text, *others])
-    except (embedding.Unavailable, embedding.Rejected):
+    except embedding.Unavailable:
         return None
     return max(float(first @ other) for other in rest)

@@ -29,7 +29,7 @@ MOST_HOLDERS = 1000  # passages that are read for a word
 NEAREST = 60
 MOST_COMPARED = 30  # statements that are compared with each other
 NEWEST_UNREAD = 60  # passages that have no vector yet
-TELLING = 0.3  # the chance from which a sentence counts as telling of its speaker
+LEAST_PERSONAL = 0.3  # the chance from which a sentence counts as telling of its speaker
 
 # An entity's passages repeat its observations, and the others are derived.
 SAYS_SOMETHING = "p.kind NOT IN ('entity', 'community', 'transition')"
@@ -156,7 +156,7 @@ def _by_words(scope: Scope, topic: Topic) -> Iterator[Match]:
     }
     cosines = topic.cosines(() if topic.is_name else told.values())
     statements = _statements(scope, topic, told)
-    personal = {(id, sentence) for id, sentence, _, chance in statements if chance >= TELLING}
+    personal = {(id, sentence) for id, sentence, _, chance in statements if chance >= LEAST_PERSONAL}
     judged = {id for id, *_ in statements}
     for id, sentence in told.items():
         at_large = topic.is_personal and (id in judged or not sentences.is_prose(sentence))
@@ -179,7 +179,7 @@ def _statements(scope: Scope, topic: Topic, ids: Collection[int]) -> list[tuple[
 
 def _nearest(scope: Scope, topic: Topic, probe: Probe) -> Iterator[Match]:
     """The sentences that come near the topic, however weakly."""
-    personal = TELLING * topic.is_personal
+    personal = LEAST_PERSONAL * topic.is_personal
     asked = {"vector": probe.vector, "model": probe.model, "personal": personal}
     stating = scope.rows(_NEAREST_STATEMENTS.format(check=scope.check), **asked, most=NEAREST)
     unread = scope.rows(_UNREAD.format(check=scope.check), **asked, most=NEWEST_UNREAD)

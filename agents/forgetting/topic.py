@@ -88,7 +88,7 @@ class Topic:
             some = new[at : at + _AT_ONCE]
             try:
                 found = embedding.embed_texts([text[:_LONGEST] for text in some], in_request=True)
-            except (embedding.Unavailable, embedding.Rejected):
+            except embedding.Unavailable:
                 self.degraded = True
                 break
             self._vectors |= zip(some, found, strict=True)

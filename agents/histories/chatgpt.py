@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 
-from agents.histories.abridging import abridged
+from agents.histories.abridging import abridged, text_of
 from agents.histories.records import Conversation, Damaged, Json, branch, member, objects, string
 
 _UNSAID = ("thoughts", "reasoning_recap", "user_editable_context", "model_editable_context")
@@ -83,9 +83,7 @@ def _messages(id: str, message: Json) -> Iterator[Json]:
 def _text(content: Json) -> str:
     if not isinstance(parts := content.get("parts"), list):
         return string(content, "text", "result") or ""
-    # In voice mode, a part is an object with the transcript.
-    texts = (part.get("text") if isinstance(part, dict) else part for part in parts)
-    return "\n".join(text for text in texts if text and isinstance(text, str))
+    return text_of(parts)  # in voice mode, a part is an object with the transcript
 
 
 def _shown(widget: re.Match[str]) -> str:

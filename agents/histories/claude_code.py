@@ -10,8 +10,7 @@ from typing import Any
 
 from agents.conversations.parts import unread_types
 from agents.histories.abridging import abridged, abridged_values, text_of
-
-Json = dict[str, Any]
+from agents.histories.records import Json, member, objects
 
 _NOT_SAID = ("isSidechain", "isMeta", "isCompactSummary", "isVisibleInTranscriptOnly", "isApiErrorMessage")
 # Claude Code, its hooks and an editor wrap in these tags what they add to the user's message.
@@ -70,7 +69,7 @@ class Transcript:
         if id in self._exchanges or line.get("isSidechain"):  # a resumed session writes lines again
             return
         said = list(_said(line))
-        self.unread += unread_types(_object(line, "message").get("content"))
+        self.unread += unread_types(member(line, "message").get("content"))
         parent = _string(line, "parentUuid")
         self._linked |= parent in self._exchanges
         # Compaction breaks the chain. What follows it goes on from where the session was.
@@ -79,7 +78,7 @@ class Transcript:
             from_the_top = self._linked and line.get("parentUuid", "") is None
             exchange = self._last = _Exchange(self._start if from_the_top else exchange, id)
         elif kind == "assistant" and parent and parent == exchange.prompt:
-            answer = _object(line, "message").get("id")
+            answer = member(line, "message").get("id")
             if answer != exchange.answer:  # it was generated again
                 del exchange.messages[1:]
             exchange.answer = answer
@@ -106,19 +105,15 @@ def _string(owner: Json, field: str) -> str | None:
     return value if isinstance(value := owner.get(field), str) and value else None
 
 
-def _object(owner: Json, field: str) -> Json:
-    return value if isinstance(value := owner.get(field), dict) else {}
-
-
 def _said(line: Json) -> Iterator[Json]:
-    message, attachment = _object(line, "message"), _object(line, "attachment")
+    message, attachment = member(line, "message"), member(line, "attachment")
     if any(map(line.get, _NOT_SAID)) or message.get("model") == "<synthetic>":
         return
     if line.get("type") == "assistant":
         if parts := list(_answer(message.get("content"))):
             yield {"role": "assistant", "content": parts}
     elif line.get("type") == "user":
-        is_receipt = not _RECEIPTS.isdisjoint(_object(line, "toolUseResult"))
+        is_receipt = not _RECEIPTS.isdisjoint(member(line, "toolUseResult"))
         for part in () if is_receipt else _parts(message.get("content")):
             if part.get("type") == "tool_result" and (
                 text := _without_additions(text_of(part.get("content")))
@@ -136,7 +131,7 @@ def _said(line: Json) -> Iterator[Json]:
 def _parts(content: Any) -> list[Json]:
     if isinstance(content, str):
         return [{"type": "text", "text": content}]
-    return [part for part in content if isinstance(part, dict)] if isinstance(content, list) else []
+    return objects(content)
 
 
 def _answer(content: Any) -> Iterator[Json]:
@@ -149,7 +144,7 @@ def _answer(content: Any) -> Iterator[Json]:
 
 
 def _prompt(owner: Json, content: Any) -> Iterator[Json]:
-    by_a_person = _object(owner, "origin").get("kind", "human") == "human"
+    by_a_person = member(owner, "origin").get("kind", "human") == "human"
     if by_a_person and owner.get("promptSource") != "system" and not owner.get("isMeta"):
         typed = (
             _typed(_string(part, "text") or "") for part in _parts(content) if part.get("type") == "text"

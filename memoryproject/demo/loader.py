@@ -109,12 +109,12 @@ class _Filler:
     def _create(
         self,
         create: Callable[[Actor, Space, Any], Sequence[Written[Any]]],
-        shape: type[Strict],
+        serializer: type[Strict],
         actor: Actor,
         dated: Sequence[tuple[datetime, Item]],
     ) -> list[Any]:
         """Create things as if each had arrived at its time."""
-        items = validate(shape, [item for _, item in dated], self.space, many=True)
+        items = validate(serializer, [item for _, item in dated], self.space, many=True)
         with operation(actor, self.space) as op:
             rows = [written.row for written in create(actor, self.space, items)]
             for row, (when, _) in zip(rows, dated, strict=True):

@@ -14,8 +14,8 @@ _TYPES: list[tuple[Any, str]] = [
 ]
 
 
-def object_schema(shape: serializers.Serializer, only: Collection[str] = ()) -> dict[str, Any]:
-    fields = {name: field for name, field in shape.get_fields().items() if not only or name in only}
+def object_schema(serializer: serializers.Serializer, only: Collection[str] = ()) -> dict[str, Any]:
+    fields = {name: field for name, field in serializer.get_fields().items() if not only or name in only}
     schema = {"type": "object", "properties": {name: _schema(field) for name, field in fields.items()}}
     required = [name for name, field in fields.items() if field.required]
     return schema | ({"required": required} if required else {})

@@ -50,7 +50,7 @@ def call_tool(
         if tool is None:
             raise NotFound(f"There is no tool {name!r} on this connection.")
         actor, space = keys.enter(key, space_name, tool.role)
-        valid = validate(tool.shape, understood(tool.form, arguments or {}), space)
+        valid = validate(tool.serializer, understood(tool.form, arguments or {}), space)
         result = tool.run(Call(key, actor, space, dict(valid)))
     except Exception as error:
         cause = sizes.cut_text(str(report(error)), "The call failed.")

@@ -98,10 +98,10 @@ class _Search:
 
     def _compare(self) -> None:
         matcher = Matcher(self._index(), self._load)
-        lesson = store.lesson(self.space, len(self.changed)) or store.new_lesson(
+        stored = store.stored_calibration(self.space, len(self.changed)) or store.new_calibration(
             self.space, len(self.ids), matcher.learn()
         )
-        calibration = Calibration(**lesson.habits)
+        calibration = Calibration(**stored.habits)
         waiting = of_entities(self.space, Review.Status.OPEN)
         for id, subject_ids in waiting.values_list("id", "subject_ids"):
             if self.position.keys() >= set(subject_ids):
@@ -130,10 +130,10 @@ class _Search:
                 self.previewed |= verdicts
                 self.counts["proposed"] += len(verdicts.keys() - neighbourhood.keys())
             else:
-                self._write(batch, verdicts, lapsed, lesson)
+                self._write(batch, verdicts, lapsed, stored)
 
     def _write(
-        self, batch: Sequence[int], verdicts: Mapping[Pair, Verdict], lapsed: list[UUID], lesson: Lesson
+        self, batch: Sequence[int], verdicts: Mapping[Pair, Verdict], lapsed: list[UUID], stored: Lesson
     ) -> None:
         paired = {self.ids[at] for pair in verdicts for at in pair}
         with self.run.operation("find_duplicates") as op:
@@ -155,7 +155,7 @@ class _Search:
             self.counts["proposed"] += len(reviews.propose(op, Review.Kind.DUPLICATE, proposals))
             done = {self.ids[at]: at for at in batch if at in same}
             store.save(self.space, {id: (now[id], self.profiles[at]) for id, at in done.items()})
-            lesson.save()
+            stored.save()
             self.run.state.update(self.counts)
 
     def _preview(self) -> dict[str, Any]:

@@ -1,4 +1,4 @@
-"""Mergers as a kind, duplicates as a type of review, and what both do at a merge or an erasure."""
+"""Mergers as a kind, and which profiles an erasure drops."""
 
 from collections.abc import Iterable, Mapping
 from typing import Any

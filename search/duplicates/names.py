@@ -36,30 +36,9 @@ _SIGNS = re.compile(
 _CODE = re.compile(r"(?=.*[a-z].*[a-z])(?=.*\d.*\d)(?!.*[a-z]{6})(?!\d+[a-z]+$)[a-z\d]{5,20}")  # not 128gb
 _ROMAN = re.compile(r"x{0,3}(ix|iv|v?i{0,3})")
 
+_SHORT_FORMS = "ltd inc corp co llc llp plc gmbh ag sa sarl srl bv nv oy ab pty kk".split()  # noqa: SIM905
 _FORMS = {
-    **{
-        form: form
-        for form in [
-            "ltd",
-            "inc",
-            "corp",
-            "co",
-            "llc",
-            "llp",
-            "plc",
-            "gmbh",
-            "ag",
-            "sa",
-            "sarl",
-            "srl",
-            "bv",
-            "nv",
-            "oy",
-            "ab",
-            "pty",
-            "kk",
-        ]
-    },
+    **{form: form for form in _SHORT_FORMS},
     **{"limited": "ltd", "incorporated": "inc", "corporation": "corp", "company": "co"},
 }
 _LOOSE_FORMS = frozenset({"inc", "corp", "co"})  # people write one for another
@@ -67,82 +46,15 @@ _TITLES = frozenset(["mr", "mrs", "ms", "miss", "dr", "prof", "professor", "sir"
 _FILLERS = frozenset({"the", "and"})
 _MINOR = frozenset(["of", "for", "in", "on", "at", "a", "an", "de"])
 _ABBREVIATED = frozenset(
-    [
-        "university",
-        "institute",
-        "international",
-        "association",
-        "avenue",
-        "brothers",
-        "laboratory",
-        "laboratories",
-        "technology",
-        "technologies",
-    ]
+    """university institute international association avenue brothers laboratory laboratories
+    technology technologies""".split()  # noqa: SIM905
 )
 _COUNTING = frozenset(
-    [
-        "one",
-        "two",
-        "three",
-        "four",
-        "five",
-        "six",
-        "seven",
-        "eight",
-        "nine",
-        "ten",
-        "eleven",
-        "twelve",
-        "first",
-        "second",
-        "third",
-        "fourth",
-        "fifth",
-        "sixth",
-        "seventh",
-        "eighth",
-        "ninth",
-        "tenth",
-        "jr",
-        "sr",
-        "junior",
-        "senior",
-        "north",
-        "south",
-        "east",
-        "west",
-        "northern",
-        "southern",
-        "eastern",
-        "western",
-        "upper",
-        "lower",
-        "left",
-        "right",
-        "alpha",
-        "beta",
-        "gamma",
-        "delta",
-        "january",
-        "february",
-        "march",
-        "april",
-        "june",
-        "july",
-        "august",
-        "september",
-        "october",
-        "november",
-        "december",
-        "monday",
-        "tuesday",
-        "wednesday",
-        "thursday",
-        "friday",
-        "saturday",
-        "sunday",
-    ]
+    """one two three four five six seven eight nine ten eleven twelve first second third fourth fifth
+    sixth seventh eighth ninth tenth jr sr junior senior north south east west northern southern
+    eastern western upper lower left right alpha beta gamma delta january february march april june
+    july august september october november december monday tuesday wednesday thursday friday
+    saturday sunday""".split()  # noqa: SIM905
 )
 
 

@@ -42,7 +42,7 @@ LIFT_SLOPE, EVEN_LIFT = 14.0, 0.22
 MOST_BY_RECORD = 4.5
 OUTRANKED_BOTH, OUTRANKED_ONE = 8.0, 2.0  # times the likeness by which a third entity is nearer
 ENOUGH_EVIDENCE = 110.0  # of shared text, to outweigh names that have nothing in common
-# These weigh what `Habits` has learnt.
+# These weigh the space's `Calibration`.
 UNUSUAL, IMPOSTOR, IDENTIFIER, TOPIC, MUTUAL = 2.5, 5.0, 1.5, 5.0, 3.0
 
 

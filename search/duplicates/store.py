@@ -68,14 +68,14 @@ def save(space: Space, profiles: Mapping[UUID, tuple[int, bytes]]) -> None:
     bulk.copy(Profile._meta.db_table, ("entity_id", "space_id", "stamp", "features"), rows)
 
 
-def lesson(space: Space, changes: int) -> Lesson | None:
+def stored_calibration(space: Space, changes: int) -> Lesson | None:
     """The stored calibration, unless so many entities have changed that it must be learnt again."""
     if found := Lesson.objects.filter(space=space, changes_left__gte=changes).first():
         found.changes_left -= changes
     return found
 
 
-def new_lesson(space: Space, size: int, calibration: Calibration) -> Lesson:
+def new_calibration(space: Space, size: int, calibration: Calibration) -> Lesson:
     return Lesson(space=space, habits=asdict(calibration), changes_left=size // 10)
 
 

@@ -148,4 +148,3 @@ def _wait(headers: Mapping[str, str]) -> int:
     if seconds is None and (reset := retry_after.seconds(headers.get("RateLimit-Reset", ""))) is not None:
         seconds = max(reset - time.time(), 0)
     return min(_USUAL_WAIT if seconds is None else math.ceil(seconds), _LONGEST_WAIT)
-    return min(max(seconds, 0), _LONGEST_WAIT)

@@ -11,7 +11,7 @@ from search.sources import tokens
 from search.sources.http import SourceError
 from search.sources.interface import Config
 
-LOCAL_NAMES = ("memory", "local", "documents", "yaml")
+LOCAL_NAMES = ("memory", "documents", "yaml")
 
 
 def check_name(name: str) -> None:
@@ -70,9 +70,8 @@ class OutsideSource(models.Model):
     enabled = models.BooleanField(default=True)
 
     failures = models.IntegerField("failures in a row", default=0, editable=False)
-    last_failure = models.CharField(
-        blank=True, editable=False
-    )  # only its code: a detail may quote a question
+    # Only its code, since its message may quote a question.
+    last_failure = models.CharField(blank=True, editable=False)
     resting_until = models.DateTimeField(null=True, editable=False)
 
     class Meta:

@@ -23,8 +23,6 @@ Reader = Callable[[Match, date], Days]
 SHORTEST_NAME = 3  # letters of a month or weekday, beside which its abbreviations are everyday words
 AHEAD_DAYS = 120  # a stored text may tell of a date with no year that lies this far ahead
 
-_MONTHS = "january february march april may june july august september october november december".split()  # noqa: SIM905
-_WEEKDAYS = "monday tuesday wednesday thursday friday saturday sunday".split()  # noqa: SIM905
 _SHIFT = re.compile(r"(?P<ahead>in )?(?P<count>\d+|\\1) (?P<unit>day|week|month|year)(?: ago)?")
 _DECLINED = {"hy", "eu", "fi", "el", "hu", "lt", "ru", "sr", "ta", "tr"}  # their months take endings
 _ALSO_MORNING = {"morgen", "mañana"}
@@ -119,7 +117,7 @@ def _forms(language: str) -> list[tuple[re.Pattern[str], Reader]]:
         else:
             pattern = _phrase(phrase)
         forms.append((pattern, partial(_shifted, shift, numbers)))
-    for number, name in enumerate(_WEEKDAYS):
+    for number, name in enumerate(dates.WEEKDAYS):
         if len(longest := max(words[name], key=len).lower()) >= SHORTEST_NAME:
             forms.append((re.escape(longest), partial(_weekday, number)))
     whole = r"(?<!\d)(?:{})" if is_unspaced else r"(?<!\w)(?:{})(?!\w)"
@@ -136,7 +134,9 @@ def _counted_dates(years: dict[str, int]) -> Iterator[tuple[str, Reader]]:
 
 def _worded_dates(words: dict[str, Any], code: str, years: dict[str, int]) -> Iterator[tuple[str, Reader]]:
     names = {
-        name.lower(): number for number, month in enumerate(_MONTHS, 1) for name in _in_full(words[month])
+        name.lower(): number
+        for number, month in enumerate(dates.MONTHS, 1)
+        for name in _in_full(words[month])
     }
     months = {_inflected(name) if code in _DECLINED else re.escape(name): at for name, at in names.items()}
     read, link = partial(_date, months, years), r",? (?:(?:del?|di|van) )?"

@@ -50,9 +50,8 @@ def change_skill(actor: Actor, space: Space, id: object, fields: Item) -> Skill:
         if steps.is_revision(skill, fields):
             fields = fields | {"revised_at": op.now}
         if op.update(skill, **fields) and Source.objects.filter(subject_id=skill.id).exists():
-            provenance.add(
-                op, [(skill, [])]
-            )  # once edited, a promoted skill no longer rests on attempts alone
+            # Once edited, a promoted skill no longer rests on attempts alone.
+            provenance.add(op, [(skill, [])])
         op.flush()
         return kind.get(actor, space, id)
 

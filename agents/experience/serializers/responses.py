@@ -155,7 +155,7 @@ class SuggestionSerializer(ActionSerializer, DegradableSerializer):
     results = ScoredActionSerializer(many=True)
 
 
-def scored(shape: type[serializers.Serializer], found: Found[Any]) -> dict[str, Any]:
-    shown = shape([match.row for match in found.results], many=True).data
+def scored(serializer: type[serializers.Serializer], found: Found[Any]) -> dict[str, Any]:
+    shown = serializer([match.row for match in found.results], many=True).data
     results = [data | {"score": match.score} for data, match in zip(shown, found.results, strict=True)]
     return {"results": results, "degraded": found.degraded}

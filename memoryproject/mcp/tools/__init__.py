@@ -45,7 +45,7 @@ class Result:
 @dataclass(frozen=True)
 class Tool:
     run: Callable[[Call], Result]
-    shape: type[serializers.Serializer]
+    serializer: type[serializers.Serializer]
     effect: Effect
     offered: Collection[str]
     output: type[serializers.Serializer] | None
@@ -58,7 +58,7 @@ class Tool:
     @cached_property
     def form(self) -> serializers.Serializer:
         """Its fields, with no data."""
-        return self.shape()
+        return self.serializer()
 
     @cached_property
     def description(self) -> dict[str, Any]:
@@ -83,7 +83,7 @@ _declared: dict[str, dict[str, Tool]] = {}
 
 
 def tool(
-    shape: type[serializers.Serializer],
+    serializer: type[serializers.Serializer],
     effect: Effect,
     *,
     offered: str = "",
@@ -99,7 +99,7 @@ def tool(
 
     def declare(run: F) -> F:
         members = _declared.setdefault(group or run.__module__.rpartition(".")[2], {})
-        members[run.__name__] = Tool(run, shape, effect, offered.split(), output, reaches_outside)
+        members[run.__name__] = Tool(run, serializer, effect, offered.split(), output, reaches_outside)
         return run
 
     return declare

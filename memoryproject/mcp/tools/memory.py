@@ -9,7 +9,6 @@ from rest_framework import serializers
 
 from agents.conversations import actions as conversations
 from agents.conversations import external_ids, roles
-from agents.conversations.actions import create_episodes
 from agents.conversations.serializers import SessionEnd, SessionNameField, SourceField
 from agents.forgetting import actions as forgetting
 from agents.forgetting import offers
@@ -25,12 +24,11 @@ from core.operations import operation
 from core.text import shorten
 from memoryproject.mcp import sizes
 from memoryproject.mcp.arguments import ContentField
-from memoryproject.mcp.sizes import as_json
 from memoryproject.mcp.tools import Call, Effect, Result, tool
 from search.query.access import with_others
 from search.query.types import Hit
+from search.serializers import OPTIONAL
 
-OPTIONAL: dict[str, Any] = {"required": False, "allow_null": True}
 _OFFERED_TEXT = 300  # characters. The reason quotes the sentence that matters
 _BYTES_PER_TOKEN = 4  # at most, as a recall counts tokens
 
@@ -150,7 +148,7 @@ def recall(call: Call) -> Result:
         text += f"\n\n{shown['truncated']}"
     if with_ids:
         items = [_briefly(hit) for hit in found.items]
-        text = as_json(items)
+        text = sizes.as_json(items)
         if not call.arguments.get("explain"):
             shown["items"] = items
             del shown["context"]
@@ -233,5 +231,5 @@ def add_episode(call: Call) -> Result:
         raise Forbidden(f"This connection serves only the space {call.space.name!r}.", attr="group_id")
     item = {_EPISODE_FIELDS.get(name, name): value for name, value in call.arguments.items() if value}
     with _without_upsert("uuid"):
-        [written] = create_episodes(call.actor, call.space, [item])
+        [written] = conversations.create_episodes(call.actor, call.space, [item])
     return Result({"id": written.row.id, "created": written.created, "occurred_at": written.row.occurred_at})

@@ -4,6 +4,8 @@ import re
 from datetime import UTC, date, datetime, time, timedelta
 from typing import NamedTuple
 
+from search.text.english.dates import COUNTS
+
 HOUR, MINUTE = timedelta(hours=1), timedelta(minutes=1)
 NEAR = 30 * MINUTE  # either side of "at 3pm"
 ROUGH, VAGUE = 0.25, 0.6  # the share by which "2 hours ago", and "a few hours ago", may be off
@@ -16,12 +18,11 @@ class Hours(NamedTuple):
 
 
 _FLAGS = re.IGNORECASE | re.ASCII
-_UNITS = "one two three four five six seven eight nine ten eleven twelve".split()  # noqa: SIM905
 _VAGUE = {"a couple of": 2, "couple of": 2, "a few": 3, "few": 3, "several": 4}
 _AMOUNTS: dict[str, float] = {
     **{"half an": 0.5, "a half": 0.5, "half": 0.5, "a quarter of an": 0.25, **_VAGUE, "an": 1, "a": 1},
     **{"fifteen": 15, "twenty": 20, "thirty": 30, "forty-five": 45, "forty": 40, "fifty": 50, "ninety": 90},
-    **{word: at + 1 for at, word in enumerate(_UNITS)},
+    **{word: at + 1 for at, word in enumerate(COUNTS)},
 }
 _AMOUNT = rf"(?P<amount>\d{{1,3}}(?:\.\d\d?)?|{'|'.join(_AMOUNTS)})"
 _LENGTH = rf"{_AMOUNT}(?P<half> and a half)? ?(?P<unit>hour|hr|minute|min)s?(?P<half_more> and a half)?"

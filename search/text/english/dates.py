@@ -26,9 +26,9 @@ class Period:
     has_year: bool = True
 
 
-_MONTHS = "january february march april may june july august september october november december".split()  # noqa: SIM905
-_WEEKDAYS = ["monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"]
-_COUNTS = "one two three four five six seven eight nine ten eleven twelve".split()  # noqa: SIM905
+MONTHS = "january february march april may june july august september october november december".split()  # noqa: SIM905
+WEEKDAYS = ["monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"]
+COUNTS = "one two three four five six seven eight nine ten eleven twelve".split()  # noqa: SIM905
 _VAGUE_COUNTS = {"a": 1, "an": 1, "couple": 2, "few": 3, "several": 4}
 _ORDINALS = {
     "first": 1,
@@ -45,7 +45,7 @@ _SEASONS = {"spring": 3, "summer": 6, "autumn": 9, "fall": 9, "winter": 12}
 _SHIFTS = {"last": -1, "previous": -1, "past": -1, "this": 0, "current": 0, "next": 1}
 _MONTHS_IN = {"month": 1, "quarter": 3, "year": 12}
 
-_MONTH = rf"(?P<month>{'|'.join(_MONTHS)}|jan|feb|mar|apr|jun|jul|aug|sept?|oct|nov|dec)\b\.?"
+_MONTH = rf"(?P<month>{'|'.join(MONTHS)}|jan|feb|mar|apr|jun|jul|aug|sept?|oct|nov|dec)\b\.?"
 _NO_VERB = r"(?<!\d may(?= [a-z]{2})(?! (?:to|and|last|this|in|at)\b))"  # as in "those 3 may fail"
 _ISO_YEAR = r"(?P<year>(?:19|20)\d\d)"
 _YEAR = r"(?P<year>(?:19|20)\d\d)\b(?![-/.:,]\d)"
@@ -53,9 +53,9 @@ _SHIFT = rf"(?P<shift>{'|'.join(_SHIFTS)})"
 _OF_YEAR = rf"(?:(?:,? ?| of | in ){_YEAR}|,? (?:of )?(?P<year_shift>last|this|next) year)?"
 _DAY = r"(?P<day>[0-3]?\d)(?:st|nd|rd|th)?(?![a-z]|\d|[.:]\d)"
 _TO_DAY = r"(?: ?(?:-|–|to|and|through) ?(?P<last_day>[0-3]?\d)(?:st|nd|rd|th)?\b)?"
-_COUNT = rf"(?:a )?(?P<count>\d{{1,3}}|{'|'.join([*_COUNTS, *_VAGUE_COUNTS])})(?: of)?"
+_COUNT = rf"(?:a )?(?P<count>\d{{1,3}}|{'|'.join([*COUNTS, *_VAGUE_COUNTS])})(?: of)?"
 _UNIT = r"(?P<unit>day|week|month|quarter|year)"
-_WEEKDAY = rf"(?:(?P<weekday>{'|'.join(_WEEKDAYS)})|(?P<weekend>weekend))"
+_WEEKDAY = rf"(?:(?P<weekday>{'|'.join(WEEKDAYS)})|(?P<weekend>weekend))"
 _OF_OTHER = r" (?:of|before|after)\b"  # it is reckoned from something else than today
 _ORDINAL = rf"(?P<ordinal>{'|'.join(_ORDINALS)})"
 
@@ -165,7 +165,7 @@ def _is_cued(lowered: str, text: str, match: Match, ends: set[int]) -> bool:
             return False
         if before.endswith(("from ", "of ")) and not _RANGE.match(lowered, end):
             return bool(_SURE_CUE.search(before) or _PART.search(before))
-    elif word in _MONTHS and (word != "march" or (start > 0 and text[start] == "M")):
+    elif word in MONTHS and (word != "march" or (start > 0 and text[start] == "M")):
         return True
     elif word in _SEASONS and re.match(r" (?:boot|framework|of (?!\d))", lowered[end:]):
         return False
@@ -216,7 +216,7 @@ def _near(match: Match, start: date, end: date) -> Days:
         if side == "before":
             return _moved(start, unit, -count), _moved(start, unit, 1 - count)
         return _moved(end, unit, count - 1), _moved(end, unit, count)
-    weekday = 5 if match["weekend"] else _WEEKDAYS.index(match["weekday"])
+    weekday = 5 if match["weekend"] else WEEKDAYS.index(match["weekday"])
     day = _weekday_before(start if side == "before" else end + 7 * DAY, weekday)
     return day, day + (2 if match["weekend"] else 1) * DAY
 
@@ -275,12 +275,12 @@ def _weekday_before(day: date, weekday: int) -> date:
 
 def _count(match: Match) -> int:
     word = match["count"] or "1"
-    return int(word) if word.isdigit() else _VAGUE_COUNTS.get(word) or _COUNTS.index(word) + 1
+    return int(word) if word.isdigit() else _VAGUE_COUNTS.get(word) or COUNTS.index(word) + 1
 
 
 def _month_of(match: Match) -> int:
     word = match["month"]
-    return int(word) if word.isdigit() else [name[:3] for name in _MONTHS].index(word[:3]) + 1
+    return int(word) if word.isdigit() else [name[:3] for name in MONTHS].index(word[:3]) + 1
 
 
 def _yearly(match: Match, today: date, month: int, months: int, day: int = 1) -> Days:
@@ -346,7 +346,7 @@ def _relative(match: Match, today: date) -> Days:
 
 
 def _weekday(match: Match, today: date) -> Days:
-    weekday, length = (5, 2) if match["weekend"] else (_WEEKDAYS.index(match["weekday"]), 1)
+    weekday, length = (5, 2) if match["weekend"] else (WEEKDAYS.index(match["weekday"]), 1)
     shift = _SHIFTS.get(match["shift"] or "")
     if shift == 0:
         day = today + (weekday - today.weekday()) * DAY

@@ -13,7 +13,7 @@ KNOWS = {"from": "Ada", "relationType": "knows", "to": "Bo"}
 def call(actor, space):
     def run(name, **arguments):
         tool = chosen("documents")[name]
-        return tool.run(Call(None, actor, space, validate(tool.shape, arguments, space)))
+        return tool.run(Call(None, actor, space, validate(tool.serializer, arguments, space)))
 
     return run
 
