@@ -88,7 +88,7 @@ def test_every_tool_refuses_an_unknown_argument_by_name(api):
         result = call_tool(key, "main", tool, name, {"colour": "red"})
 
         assert (result.is_error, "colour" in result.content[0].text) == (True, True), name
-        assert all(isinstance(nested, Strict) for nested in objects_in(tool.shape())), name
+        assert all(isinstance(nested, Strict) for nested in objects_in(tool.serializer())), name
 
 
 def test_a_record_may_keep_the_label_that_the_reference_server_gave_it(api):
