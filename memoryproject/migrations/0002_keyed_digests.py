@@ -17,12 +17,16 @@ DIGESTS = [
 
 def key_digests(apps: Any, editor: Any) -> None:
     for label, column in DIGESTS:
-        rows = apps.get_model(label).objects
-        filled = rows.filter(**{f"{column}__gt": ""}).only(column).iterator()
-        while batch := list(islice(filled, 500)):
-            for row in batch:
-                setattr(row, column, sealing.keyed(getattr(row, column)))
-            rows.bulk_update(batch, [column])
+        model = apps.get_model(label)
+        table, key = model._meta.db_table, model._meta.pk
+        filled = model.objects.filter(**{f"{column}__gt": ""}).values_list("pk", column).iterator()
+        while batch := dict(islice(filled, 5000)):
+            editor.execute(
+                f"UPDATE {table} t SET {column} = new.digest "
+                f"FROM unnest(%s::{key.rel_db_type(editor.connection)}[], %s::text[]) AS new (id, digest) "
+                f"WHERE t.{key.column} = new.id",
+                [list(batch), list(map(sealing.keyed, batch.values()))],
+            )
 
 
 class Migration(migrations.Migration):

@@ -10,12 +10,15 @@ from pathlib import Path
 from memoryproject import instance
 from memoryproject.failure import Failure
 
+_PREFIX, _SUFFIX = ".memoryproject-", ".partial"
+DRAFTS = f"{_PREFIX}*{_SUFFIX}"
+
 
 @contextmanager
 def atomic_write(path: Path) -> Iterator[Path]:
     """Yield a temporary file to write, which replaces `path` if the block ends without an error."""
     try:
-        descriptor, name = tempfile.mkstemp(dir=path.parent, prefix=".memoryproject-", suffix=".partial")
+        descriptor, name = tempfile.mkstemp(dir=path.parent, prefix=_PREFIX, suffix=_SUFFIX)
     except OSError as error:
         raise Failure(f"Cannot write in {path.parent}: {error.strerror}.") from None
     draft = Path(name)

@@ -3,7 +3,6 @@
 It runs as a child, so that the supervisor never loads Django.
 """
 
-import gc
 import io
 import secrets
 import sys
@@ -88,8 +87,7 @@ def _migrate() -> None:
     if count := versions.unapplied():
         back_up_before_migrating()
         say(f"Applying {count} database migrations")
-        gc.set_threshold(100_000)  # each step of a migration builds the models anew
-        call_command("migrate", interactive=False, verbosity=0)
+        versions.migrate()
 
 
 def _finish_restore() -> None:

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from memoryproject.ops.attach import set_up_django
 from memoryproject.ops.embedded.services import run_services
+from tests.compatibility import SECRET_KEY
 from tests.services import point_environment_at
 
 
@@ -40,7 +41,9 @@ def write():
 
 with tempfile.TemporaryDirectory(prefix="memoryproject-test-") as name:
     point_environment_at(Path(name).resolve())
-    os.environ.update(MEMORY_ALLOWED_HOSTS="testserver", MEMORY_LOG_LEVEL="WARNING")
+    os.environ.update(
+        MEMORY_ALLOWED_HOSTS="testserver", MEMORY_LOG_LEVEL="WARNING", MEMORY_SECRET_KEY=SECRET_KEY
+    )
     with run_services(Path(name).resolve(), durable=False):
         set_up_django()
         write()

@@ -1,11 +1,18 @@
 """Invented data of every kind, written through the API, and what the API then shows of it."""
 
+import pytest
+
 from core.access import keys
 from core.models import Agent, Key
 from tests.client import Api, drain
+from tests.language_model import serving, settle
 
 KEY, SPACE = "the-key-of-the-fixtures", "orchard"
-WORD = "quince"
+WORD, QUESTION = "quince", "When is the quince picked?"
+FORGOTTEN = {
+    "session": "gossip",
+    "messages": [{"role": "user", "content": "Ulf waters his cider", "id": "g"}],
+}
 
 _COLLECTIONS = "episodes memories sessions entities observations relations relation-types documents attempts"
 _COLLECTIONS += " skills skill-links patterns transitions causal-edges"
@@ -13,7 +20,8 @@ _COLLECTIONS += " skills skill-links patterns transitions causal-edges"
 _ASSERTED = {
     *("text", "name", "speaker", "session", "key", "tags", "metadata", "parent", "aliases", "source", "type"),
     *("target", "valid_from", "valid_to", "occurred_at", "path", "task", "approach", "state", "action"),
-    "mechanism",
+    *("mechanism", "role", "external_id", "visibility", "pinned", "to", "acknowledged_by"),
+    *("goal", "summary", "outcome"),
 }
 
 
@@ -28,7 +36,15 @@ def tell():
     drain()
     for job in ("communities", "skills", "causal"):
         api.run_job(job)
-    api.post("recall", query="When is the quince picked?")
+    recall = api.post("recall", query=QUESTION)
+    api.get(f"recalls/{recall['id']}")  # it makes the signing key
+    _assistant(api, recall["context"])
+    _team(api)
+    _revisions(api)
+    _removals(api)
+    _extraction(api)
+    _other_space(api.at("auth0|5f7c8ec7"))
+    api.get("/api/v1/changes")
     api.patch("", require_approval=True)
     api.post("memories", text="The press needs a new belt")
     api.delete(f"observations/{api.post('observations', entity='Odile', text='Fears wasps')['id']}")
@@ -64,6 +80,70 @@ def _experience(api):
     api.post(f"patterns/{pattern['id']}/outcomes", success=True)
     api.post("attempts", [{"task": "Graft a pear", "output": "It took", "reward": 0.9}] * 3)
     api.post("transitions", state="Blossom, and frost is due", action="light the burners", reward=1)
+
+
+def _assistant(api, recalled):
+    messages = [
+        {"role": "user", "content": "I am allergic to bee stings. Always answer briefly.", "id": "m1"},
+        {"role": "assistant", "content": "I will keep that in mind."},
+    ]
+    api.post("messages", session="chat", messages=messages)
+    api.post("messages", session="chat", messages=[*messages, {"role": "user", "content": "No, thanks"}])
+    api.post("episodes", text=f"This is what I know:\n{recalled}", speaker="assistant")
+    api.post("episodes", text="Frost: none", speaker="gauge", role="tool", occurred_at="2025-10-03T06:00")
+
+
+def _team(api):
+    picker = Api(api.post("/api/v1/keys", agent="picker", role="write", spaces=[SPACE])["key"], SPACE)
+    note = api.post("memories", text="Start with the north row", to=["picker"])
+    picker.post(f"memories/{note['id']}/acknowledge")
+    rule = api.post("memories", text="Ladders stay in the barn", pinned=True)
+    picker.post(f"memories/{rule['id']}/confirm")
+    api.post("sessions", name="pressing", goal="Fill ten barrels")
+    api.post("sessions/pressing/end", summary="Eight are full", outcome="Two remain", to=["picker"])
+    api.post("recall", query="How do I prune a tree?")
+
+
+def _revisions(api):
+    said = api.post("episodes", text="The cellar holds nine casks", speaker="Bram", external_id="casks")
+    noted = api.post("memories", text="The cellar holds nine casks", episodes=[said["id"]])
+    api.patch(f"memories/{noted['id']}", text="The cellar holds twelve casks")
+    api.patch(f"entities/{api.post('entities', name='Shed')['id']}", name="Barn")
+    api.post("observations", entity="Barn", text="Has a new roof", valid_from="2024-08-01")
+    api.patch(f"skills/{api.post('skills', name='mow', code='cut()')['id']}", code="cut(height=5)")
+    api.post("attempts", task="Mend the fence", reward=0.5, external_id="fence", occurred_at="2025-04-01")
+    api.post("memories", text="The lane is closed", key="Lane", ttl_seconds=10**9)
+    api.run_job("decay", dry_run=True, options={"threshold": 9})
+
+
+def _removals(api):
+    api.post("memories", text="This was a slip", headers={"Idempotency-Key": "slip"})
+    api.undo()
+    api.post("forget", items=[turn["id"] for turn in api.post("messages", FORGOTTEN)["episodes"]])
+    api.request("PUT", "documents/rota", {"Wilma Tesk": "Monday", "Bram": "Friday"})
+    api.post("erase", kind="entity", id=api.post("entities", name="Wilma Tesk")["id"], include_mentions=True)
+
+
+def _extraction(api):
+    lives = {"source": "Ilse", "type": "lives_in", "target": "Melk", "fact": "Ilse lives in Melk"}
+    drain()
+    with pytest.MonkeyPatch.context() as monkeypatch, serving(monkeypatch) as model:
+        model.usual = {"summary": "People and things of an orchard."}
+        settle()  # the model first words the communities
+        for year, text, more in ((2021, "I live in Melk", {}), (2024, "I left Melk", {"ended": True})):
+            model.finds(relations=[lives | more | {"quote": text}])
+            api.post("episodes", text=text, speaker="Ilse", session="moves", occurred_at=f"{year}-06-01")
+            settle()
+
+
+def _other_space(api):
+    api.patch("", metadata={"plan": "free"}, max_items=1000, max_bytes=10**7, redact_secrets="all")
+    text = "Wir haben die Äpfel im Keller gelagert, weil es dort auch im Winter nicht zu kalt wird. "
+    api.post("episodes", [{"text": f"{text}Das war am Tag {day}.", "speaker": "user"} for day in range(12)])
+    source = api.at("nursery")
+    source.post("memories", text="Seedlings need shade")
+    archive = source.request("GET", "export").getvalue()
+    assert api.request("POST", "import", archive, content_type="application/octet-stream").status_code == 200
 
 
 def shown(space=SPACE):

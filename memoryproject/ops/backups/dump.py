@@ -13,7 +13,7 @@ from core.tasks import PRUNE_SECONDS
 from memoryproject import instance
 from memoryproject.failure import Failure
 from memoryproject.ops.backups.clients import Clients
-from memoryproject.ops.files import output_file
+from memoryproject.ops.files import DRAFTS, output_file
 from memoryproject.ops.terminal import say
 
 BEFORE_MIGRATING = Option("MEMORY_BACKUP_BEFORE_MIGRATING", True, "back the database up before an upgrade")
@@ -63,7 +63,8 @@ def back_up_before_migrating() -> None:
 def expire_upgrade_backups() -> None:
     """They hold what has been erased since. No other file in the folder is ours to delete."""
     oldest = time.time() - timedelta(days=UPGRADE_BACKUP_DAYS.value).total_seconds()
-    for path in (instance.data_dir() / "backups").glob("before-upgrade-*.dump"):
+    folder = instance.data_dir() / "backups"
+    for path in (*folder.glob("before-upgrade-*.dump"), *folder.glob(DRAFTS)):  # a kill leaves its draft
         with suppress(FileNotFoundError):  # another process was quicker
             if path.stat().st_mtime < oldest:
                 path.unlink()

@@ -11,7 +11,6 @@ from pathlib import Path
 
 from django.apps import apps
 from django.contrib.auth.models import User
-from django.core.management import call_command
 from django.db import connection
 
 from core.access import keys
@@ -98,7 +97,7 @@ def restore(path: Path, *, force: bool = False, lost_secret_key: bool = False) -
         raise Failure(f"{path} could not be restored, and nothing was changed.\n{failure}") from None
     notes = []
     if count := versions.unapplied():
-        call_command("migrate", interactive=False, verbosity=0)
+        versions.migrate()
         notes.append(f"It is from an older version, so {count} migrations were applied.")
     with connection.cursor() as cursor:
         cursor.execute("ANALYZE")

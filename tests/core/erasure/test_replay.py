@@ -35,7 +35,8 @@ def test_a_space_that_only_has_the_same_id_is_left_alone(no_model, api, space):
 def test_only_old_backups_from_before_an_upgrade_expire(tmp_path, monkeypatch):
     monkeypatch.setenv("MEMORY_DATA_DIR", str(tmp_path))
     (folder := tmp_path / "backups").mkdir()
-    for name, days in {"before-upgrade-1.dump": 31, "before-upgrade-2.dump": 29, "own.dump": 99}.items():
+    expired = {"before-upgrade-1.dump": 31, ".memoryproject-killed.partial": 31}
+    for name, days in (expired | {"before-upgrade-2.dump": 29, "own.dump": 99}).items():
         (folder / name).touch()
         os.utime(folder / name, (0, time.time() - days * 86400))
     dump.EXPIRY.work()
