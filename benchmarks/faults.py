@@ -4,6 +4,8 @@
 
 It starts an instance of its own, and signals only that instance's processes. Leases and pauses are
 shortened, and a frozen process is replaced after 5 s. The other time-outs that callers feel are the defaults.
+In an outage, each of a burst of callers must be answered within 10 s. A frozen web server can answer nobody,
+so there the 5 s until it is replaced come on top. These times need a machine that does nothing else.
 SIGKILL leaves the kernel's cache intact, so this does not test a power cut.
 """
 
@@ -18,7 +20,7 @@ import tempfile
 import time
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext, suppress
 from pathlib import Path
 
 import psutil
@@ -35,19 +37,20 @@ from memoryproject.ops.embedded.child import has_ended, recorded
 PARTS = ("web", "worker", "Redis", "PostgreSQL")
 ALL, UP_TOO = "all four at once", "all four, and `up` itself"
 BURST = 32  # twice the web server's threads
-PROMPT_SECONDS = 10
+PROMPT_SECONDS, FROZEN_SECONDS = 10, 5
 SETTINGS = {
     "DATABASE_URL": "",  # never services that the shell names: they are not ours to kill
     "REDIS_URL": "",
     "MEMORY_JOB_LEASE_SECONDS": "2",
     "MEMORY_SWEEP_SECONDS": "1",
-    "MEMORY_FROZEN_SECONDS": "5",
+    "MEMORY_FROZEN_SECONDS": str(FROZEN_SECONDS),
     "MEMORY_EMBEDDING_DEADLINE": "2",
     "MEMORY_EMBEDDING_RETRY": "2",
     "MEMORY_DECAY_SECONDS": "0",  # a scheduled run would take the work of those that are checked
 }
 # For each outage, the statuses that callers may get besides success and a busy space.
 OUTAGES = {
+    "nothing missing": set(),  # what a burst takes on this machine
     "PostgreSQL dead": {503},
     "PostgreSQL frozen": {503},
     "Redis dead": set(),
@@ -169,6 +172,8 @@ class Storm:
         self.traffic.wait_for_writes()
 
     def _without(self, part: str, how: str) -> AbstractContextManager[None]:
+        if part == "nothing":
+            return nullcontext()
         if part == "model":
             return self.model.frozen() if how == "frozen" else self.model.stopped()
         if part == "worker":
@@ -240,17 +245,19 @@ def schedule(kills: int, seed: int) -> list[str]:
     return [*planned[: kills - 1], UP_TOO] if kills else []
 
 
-def _report(storm: Storm) -> None:
+def _report_waits(storm: Storm) -> Iterator[str]:
+    """Yields those that were too long."""
     for outage, answers in storm.outages.items():
         slowest = max(answer.seconds for answer in answers)
+        limit = PROMPT_SECONDS + (FROZEN_SECONDS if outage == "web frozen" else 0)
         seen = Counter("degraded" if a.degraded else "ok" if a.ok else a.status or "cut" for a in answers)
-        report(
-            f"{outage}: slowest of {BURST} at once",
-            f"{slowest:.1f} s",
-            f"{PROMPT_SECONDS} s",
-            slowest <= PROMPT_SECONDS,
-        )
+        report(f"{outage}: slowest of {BURST} at once", f"{slowest:.1f} s", f"{limit} s", slowest <= limit)
         report("  " + ", ".join(f"{times} {kind}" for kind, times in seen.items()), "")
+        if slowest > limit:
+            yield f"With {outage}, a caller waited {slowest:.1f} s."
+
+
+def _report(storm: Storm) -> None:
     for what, times in storm.kills.items():
         report(f"kills of {what}", str(times))
     writes, answers = storm.traffic.writes, storm.traffic.answers
@@ -276,8 +283,9 @@ def main() -> None:
         if not options.keep:
             stack.callback(shutil.rmtree, scratch)
         storm = stack.enter_context(weathered(scratch / "data", kills, OUTAGES, options.seed))
+        faults = list(_report_waits(storm))
         _report(storm)
-        faults = storm.audit()
+        faults += storm.audit()
     report("the whole run", f"{time.monotonic() - began:.0f} s")
     report("broken promises", str(len(faults)), "0", not faults)
     if faults:
