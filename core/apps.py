@@ -32,12 +32,7 @@ class CoreConfig(AppConfig):
         checks.register(check_database, checks.Tags.database)
         hooks.consistency_checks.add(consistency.CHECK, order=10)
         hooks.health_checks["broker"] = health.broker_state
-        self.import_settings()
         hooks.admin_loaders.add(self.load_admin)
-
-    def import_settings(self) -> None:
-        """Options and space settings declare themselves when their modules are imported."""
-        import_module("core.policy")
 
     def load_admin(self) -> None:
         import_module("core.admin.access")

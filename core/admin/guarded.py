@@ -13,7 +13,7 @@ from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 from django.urls import reverse
 from unfold.admin import ModelAdmin
 
-from core.admin import display, fates, pages, preconditions
+from core.admin import display, missing_rows, pages, preconditions
 from core.admin.edits import AgainstWhatWasSeen
 from core.admin.forms import add_errors
 from core.errors import Invalid
@@ -92,13 +92,13 @@ class GuardedAdmin(ModelAdmin):
         except ValidationError:
             raise Invalid("The form arrived damaged, so nothing was done. Try again.") from None
         left = sorted(ticked - set(queryset.filter(pk__in=ticked).values_list("pk", flat=True)))
-        stored = self.model._default_manager.in_bulk(left[: fates.MOST_TOLD])
-        for pk in left[: fates.MOST_TOLD]:
-            fate = (
-                fates.of_unlisted(stored[pk]) if pk in stored else fates.of_missing(request, self.model, pk)
-            )
-            messages.warning(request, fate)
-        if len(left) > fates.MOST_TOLD:
+        stored = self.model._default_manager.in_bulk(left[: missing_rows.MOST_TOLD])
+        for pk in left[: missing_rows.MOST_TOLD]:
+            if pk in stored:
+                messages.warning(request, missing_rows.of_unlisted(stored[pk]))
+            else:
+                messages.warning(request, missing_rows.of_missing(request, self.model, pk))
+        if len(left) > missing_rows.MOST_TOLD:
             messages.warning(request, f"{len(left):,} of those that you ticked have left the list.")
         if len(left) == len(ticked) and request.POST.get("select_across") != "1":
             return HttpResponseRedirect(request.get_full_path())
@@ -119,7 +119,7 @@ class GuardedAdmin(ModelAdmin):
         return self.missing(request, object_id)
 
     def missing(self, request: HttpRequest, pk: Any) -> HttpResponse:
-        messages.error(request, fates.of_missing(request, self.model, pk))
+        messages.error(request, missing_rows.of_missing(request, self.model, pk))
         viewable = self.has_view_or_change_permission(request)
         return HttpResponseRedirect(display.address(self.model) if viewable else reverse("admin:index"))
 

@@ -21,7 +21,7 @@ from rest_framework.exceptions import ValidationError
 from core import credentials, kinds, policy
 from core.access.actors import Actor
 from core.access.spaces import find_space
-from core.admin import display, fates, preconditions
+from core.admin import display, missing_rows, preconditions
 from core.admin.permissions import may as may
 from core.admin.permissions import require as require
 from core.errors import Invalid, Problem
@@ -195,11 +195,11 @@ def announce(request: HttpRequest, text: str) -> None:
 
 def refuse(request: HttpRequest, error: Exception, then: str) -> HttpResponse:
     """Say why, and what became of the things that the request named. drafts.js refills the form."""
-    told = [in_words(request, error), *fates.of_those_gone(request, preconditions.named_ids(request))]
+    told = [in_words(request, error), *missing_rows.of_those_gone(request, preconditions.named_ids(request))]
     if isinstance(error, Blocked):
         told.append(_ways_out(error))
     elif isinstance(error, preconditions.Overtaken) and error.operation and len(told) == 1:
-        told.append(fates.anchor(display.page_of(Operation, error.operation), "See the change"))
+        told.append(missing_rows.anchor(display.page_of(Operation, error.operation), "See the change"))
     text = format_html_join(" ", "{}", ((part,) for part in told))
     if text not in [one.message for one in pending_messages(request)]:  # the page may refuse as its form did
         messages.error(request, text)
@@ -212,7 +212,7 @@ def in_words(request: HttpRequest, error: Exception) -> str:
     for found in report(error).errors:
         name = next((part for part in (found.attr or "").split(".")[::-1] if not part.isdigit()), "")
         lines.append(f"{display.words(name)}: {found.detail}" if name else found.detail)
-    return fates.with_labels(request, "\n".join(lines))
+    return missing_rows.with_labels(request, "\n".join(lines))
 
 
 def _ways_out(refusal: Blocked) -> str:

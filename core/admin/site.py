@@ -14,7 +14,6 @@ def complete_site() -> None:
     for load in hooks.admin_loaders:
         load()
     for model in apps.get_models():
-        if model.__module__.partition(".")[0] in settings.PROJECT_PACKAGES and not admin.site.is_registered(
-            model
-        ):
+        ours = model.__module__.partition(".")[0] in settings.PROJECT_PACKAGES
+        if ours and not admin.site.is_registered(model):
             admin.site.register(model, ThingAdmin if issubclass(model, Thing) else PlainAdmin)

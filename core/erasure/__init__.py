@@ -27,9 +27,7 @@ __all__ = [
     "blank",
     "blank_replies",
     "closure",
-    "count",
     "cut_from",
-    "erase",
     "erase_items",
     "erase_space",
     "forget_answers",
@@ -149,13 +147,8 @@ def _counted(items: Iterable[Item]) -> dict[str, int]:
     return {name: names.count(name) for name in kinds.registry if name in names}
 
 
-def erase(actor: Actor, space: Space, kind_name: str, id: object, **choices: Any) -> dict[str, int]:
-    """Erase one thing, as `Request.erase` does. Returns counts by kind of what the actor could see."""
-    return Request(actor, space, kind_name, id).erase(**choices).counts
-
-
 def erase_items(actor: Actor, space: Space, ids: Iterable[object]) -> dict[str, int]:
-    """Erase things of any kinds, even deleted ones, as one operation. Returns counts as `erase` does."""
+    """Erase things of any kinds, even deleted ones, as one operation. Counts by kind what the actor saw."""
     actor.require(Role.ADMIN)
     subjects = identify(actor, space, ids)
     mentions = Mentions.of(space, subjects)

@@ -37,13 +37,8 @@ def visible(actor: Actor, space: Space, kind_name: str, ids: set[UUID] | None) -
     # It may be deleted and pruned from the journal, yet still be the source of something.
     cited = Source.objects.filter(space=space, source_kind=kind_name, source_id__in=ids - found)
     cited = cited.exclude(source_id__in=kind.stored(space).values("id"))
-    return found | {
-        id
-        for id in cited.exclude(source_id__in=deleted.values("subject_id")).values_list(
-            "source_id", flat=True
-        )
-        if id
-    }
+    cited = cited.exclude(source_id__in=deleted.values("subject_id"))
+    return found | {id for id in cited.values_list("source_id", flat=True) if id}
 
 
 def closure(space: Space, seeds: IdsByKind, keep: Collection[UUID] = ()) -> IdsByKind:

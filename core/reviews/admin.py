@@ -12,7 +12,7 @@ from django.utils.html import format_html, format_html_join
 
 from core import hooks, reviews
 from core.access.actors import Actor
-from core.admin import display, fates, lists, pages
+from core.admin import display, lists, missing_rows, pages
 from core.admin.base import ReadOnlyAdmin, by_space, column
 from core.admin.pages import may, operator, page
 from core.errors import Invalid
@@ -44,10 +44,6 @@ def open_reviews(request: HttpRequest, row: Thing) -> QuerySet[Review]:
     return waiting.filter(subject_ids__contains=[row.id]).order_by("seq")[:3]
 
 
-def _in_status(rows: QuerySet[Review], status: str) -> QuerySet[Review]:
-    return rows.filter(status=status)
-
-
 @admin.register(Review)
 class ReviewAdmin(ReadOnlyAdmin):
     list_display = (
@@ -61,7 +57,7 @@ class ReviewAdmin(ReadOnlyAdmin):
     list_select_related = ("space",)
     list_filter = (
         lists.choice_filter("kind", Review.Kind.values),
-        lists.choice_filter("status", Review.Status.values, _in_status, default=Review.Status.OPEN),
+        lists.choice_filter("status", Review.Status.values, default=Review.Status.OPEN),
     )
     ordering = ("-score", "seq")
     carried = ("space", "kind")
@@ -196,8 +192,8 @@ class ReviewAdmin(ReadOnlyAdmin):
         if decided:
             pages.announce(request, f"Reviews {word}: {decided}.")
         for cause, ids in refused.items():
-            some = enumerate(ids[: fates.MOST_TOLD], 1)
-            links = ((fates.anchor(display.page_of(Review, id), f"Review {n}"),) for n, id in some)
+            some = enumerate(ids[: missing_rows.MOST_TOLD], 1)
+            links = ((missing_rows.anchor(display.page_of(Review, id), f"Review {n}"),) for n, id in some)
             see = format_html_join(", ", "{}", links)
             messages.warning(request, format_html("Not {}: {} ({}). {}", word, len(ids), cause, see))
 

@@ -48,7 +48,10 @@ class ImportOptions(Params):
     )
     encoding = serializers.CharField(required=False, help_text="Such as windows-1250. Detected if absent.")
     user = NameField(required=False, help_text="Of a mem0 export: the `user_id` whose memories are taken.")
-    dry_run = serializers.BooleanField(default=False, help_text="Say what would happen, and change nothing.")
+    dry_run = serializers.BooleanField(
+        default=False,
+        help_text="Say what would happen, and change nothing. For a new space, this never becomes a job.",
+    )
 
 
 def _unwatched(share: float) -> None:

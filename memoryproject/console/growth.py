@@ -13,7 +13,6 @@ from django.utils import timezone
 
 from core.kinds import Kind
 from core.models import Space
-from graph.models import Entity
 
 DAYS = 56
 _SLOW, _KEPT = 0.05, 300  # seconds: a count that took longer than the first is kept for the second
@@ -51,8 +50,8 @@ def of(kind: Kind[Any], space: Space | None) -> Growth:
 def _count(kind: Kind[Any], space: Space | None) -> list[int]:
     span = days()
     rows = kind.model._default_manager.filter(**{"space_id": space.id} if space else {})
-    if kind.model is Entity:
-        rows = rows.filter(placeholder=False)
+    if kind.unlisted:
+        rows = rows.exclude(**kind.unlisted)
     start = Value(datetime.combine(span[0], datetime.min.time(), UTC))
     day = Func(Greatest("created_at", start), function="date", output_field=DateField())
     added = dict.fromkeys(span, 0)

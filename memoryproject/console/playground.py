@@ -89,8 +89,10 @@ def _answer(request: HttpRequest, space: Space, asked: dict[str, Any]) -> dict[s
     if "kinds" in given:
         given["kinds"] = [given["kinds"]]
 
-    def body(shape: Any) -> Any:
-        return validate(shape, {name: given[name] for name in shape.names() if name in given}, space)
+    def body(serializer: Any) -> Any:
+        return validate(
+            serializer, {name: given[name] for name in serializer.names() if name in given}, space
+        )
 
     searching, recalling = SearchRequest.of(body(SearchSerializer)), RecallRequest.of(body(RecallSerializer))
     started = time.perf_counter()

@@ -148,7 +148,7 @@ from graph.entities.actions import create_entities
 
 actor, space = Actor.operator("ada"), find_space("backed-up")
 [halden] = create_entities(actor, space, [{"name": "Halden"}])
-erasure.erase(actor, space, "entity", halden.row.id, include_mentions=True)
+erasure.Request(actor, space, "entity", halden.row.id).erase(include_mentions=True)
 Key.objects.update(revoked_at=timezone.now())
 """
 

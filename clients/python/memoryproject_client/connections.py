@@ -9,7 +9,7 @@ from typing import Any
 import httpx
 
 from memoryproject_client.calls import Call
-from memoryproject_client.exchange import Exchange, excusing, unreachable
+from memoryproject_client.exchange import Exchange, logging_write_errors, unreachable
 from memoryproject_client.settings import Settings
 from memoryproject_client.uploads import Upload, opened
 
@@ -25,7 +25,7 @@ class Connection:
     http: httpx.Client
 
     def send(self, call: Call) -> Any:
-        with excusing(self.settings, call), opened(call.file) as upload:
+        with logging_write_errors(self.settings, call), opened(call.file) as upload:
             exchange = Exchange(self.settings, call)
             return exchange.answer(self._attempts(exchange, upload))
         return None
@@ -86,7 +86,7 @@ class AsyncConnection:
     pools: Pools
 
     async def send(self, call: Call) -> Any:
-        with excusing(self.settings, call), opened(call.file) as upload:
+        with logging_write_errors(self.settings, call), opened(call.file) as upload:
             exchange = Exchange(self.settings, call)
             return exchange.answer(await self._attempts(exchange, upload))
         return None

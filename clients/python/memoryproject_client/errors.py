@@ -78,7 +78,7 @@ class Conflict(ApiError):
 
 
 class Gone(ApiError):
-    """410: the write was done before, and has been erased since."""
+    """410: what was asked for is erased or has expired."""
 
 
 class PreconditionFailed(ApiError):

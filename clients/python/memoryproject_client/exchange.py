@@ -106,7 +106,7 @@ class Exchange:
 
 
 @contextmanager
-def excusing(settings: Settings, call: Call) -> Iterator[None]:
+def logging_write_errors(settings: Settings, call: Call) -> Iterator[None]:
     """Log a failed write, if the client is to go on. An admin's write, such as erasure, always raises."""
     try:
         yield

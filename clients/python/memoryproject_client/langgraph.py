@@ -24,7 +24,7 @@ from langgraph.store.base import (
 from langgraph.store.base.embed import get_text_at_path
 
 from memoryproject_client import types
-from memoryproject_client.carrying import ROLES, batches, blocking, sealed, searchable
+from memoryproject_client.adapter_episodes import ROLES, batches, compact_json, searchable, sync_client
 from memoryproject_client.client import Memory
 from memoryproject_client.errors import NotFound
 from memoryproject_client.value_filters import fields_test
@@ -44,7 +44,7 @@ class MemoryStore(BaseStore):
     """
 
     def __init__(self, memory: Memory | None = None, *, fields: Sequence[str] | None = None) -> None:
-        self.memory = blocking(memory)
+        self.memory = sync_client(memory)
         self.fields = fields
 
     def batch(self, ops: Iterable[Op]) -> list[Result]:
@@ -72,7 +72,7 @@ class MemoryStore(BaseStore):
     def _read(self, op: Op) -> Result:
         if isinstance(op, GetOp):
             episode = self._find(op)
-            return Item(**_unsealed(episode["metadata"], episode["occurred_at"])) if episode else None
+            return Item(**_item_fields(episode["metadata"], episode["occurred_at"])) if episode else None
         if isinstance(op, SearchOp):
             return self._search(op)
         if isinstance(op, ListNamespacesOp):
@@ -83,7 +83,7 @@ class MemoryStore(BaseStore):
         return self.memory.episodes.list(external_id=_address(op)).first()
 
     def _episode(self, op: PutOp, value: Mapping[str, Any]) -> types.NewEpisode:
-        item = sealed({"namespace": op.namespace, "key": op.key, "value": dict(value)})
+        item = compact_json({"namespace": op.namespace, "key": op.key, "value": dict(value)})
         value = json.loads(item)["value"]
         text = "\n".join(_words(value, self.fields if op.index is None else op.index))
         prefixes = (op.namespace[:length] for length in range(len(op.namespace) + 1))
@@ -125,13 +125,13 @@ class MemoryStore(BaseStore):
             limit=min(limit or MOST_RANKED, MOST_RANKED),
         )
         return [
-            SearchItem(**_unsealed(hit["metadata"], hit["time"]), score=hit["score"])
+            SearchItem(**_item_fields(hit["metadata"], hit["time"]), score=hit["score"])
             for hit in found["results"]
         ]
 
     def _listed(self, terms: list[str], limit: int | None = None) -> Iterator[SearchItem]:
         for episode in self.memory.episodes.list(metadata={MARK: {"terms": terms}}, limit=limit):
-            yield SearchItem(**_unsealed(episode["metadata"], episode["occurred_at"]))
+            yield SearchItem(**_item_fields(episode["metadata"], episode["occurred_at"]))
 
     def _namespaces(self, op: ListNamespacesOp) -> list[tuple[str, ...]]:
         conditions = op.match_conditions or ()
@@ -147,7 +147,7 @@ class MemoryStore(BaseStore):
 
 def _digest(value: Any) -> str:
     """Labels and keys may be any strings. The server's names are trimmed, normalised and short."""
-    return hashlib.blake2b(sealed(value).encode(), digest_size=16).hexdigest()
+    return hashlib.blake2b(compact_json(value).encode(), digest_size=16).hexdigest()
 
 
 def _label(namespace: Sequence[str]) -> str:
@@ -168,7 +168,7 @@ def _equalities(fields: Mapping[str, Any]) -> list[str]:
     return [_digest({key: item}) for key, item in wanted.items() if isinstance(item, str)]
 
 
-def _unsealed(metadata: Mapping[str, Any], created_at: str) -> dict[str, Any]:
+def _item_fields(metadata: Mapping[str, Any], created_at: str) -> dict[str, Any]:
     item = json.loads(metadata[MARK]["item"])
     created, updated = map(datetime.fromisoformat, (created_at, metadata[MARK]["updated_at"]))
     # The two times come from two clocks.

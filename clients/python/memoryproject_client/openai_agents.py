@@ -12,7 +12,7 @@ from contextlib import suppress
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from memoryproject_client import types
-from memoryproject_client.carrying import ROLES, batches, blocking, sealed, searchable
+from memoryproject_client.adapter_episodes import ROLES, batches, compact_json, searchable, sync_client
 from memoryproject_client.client import Memory
 from memoryproject_client.errors import NotFound
 
@@ -48,7 +48,7 @@ class MemorySession:
             session_settings = coerce_session_settings(session_settings)
         self.session_id = session_id
         self.session_settings: SessionSettings | None = session_settings
-        self.memory = blocking(memory)
+        self.memory = sync_client(memory)
         self.name = _session_name(session_id)
 
     async def get_items(self, limit: int | None = None) -> list[TResponseInputItem]:
@@ -102,7 +102,7 @@ class MemorySession:
             "speaker": speaker,
             "role": ROLES.get(speaker),
             "session": self.name,
-            "metadata": {MARK: {"type": kind, "item": sealed(item)}},
+            "metadata": {MARK: {"type": kind, "item": compact_json(item)}},
         }
 
 
@@ -137,4 +137,4 @@ def _session_name(session_id: str) -> str:
     name = unicodedata.normalize("NFC", re.sub("[/\x00-\x1f\ud800-\udfff]", "_", session_id).strip())
     if name == session_id and 0 < len(name) <= 500 and name not in (".", ".."):
         return name
-    return f"{name[:400]}~{hashlib.blake2b(sealed(session_id).encode(), digest_size=16).hexdigest()}"
+    return f"{name[:400]}~{hashlib.blake2b(compact_json(session_id).encode(), digest_size=16).hexdigest()}"

@@ -1,4 +1,4 @@
-"""Where a client connects, and how patient it is."""
+"""Where a client connects, and how long it waits."""
 
 import ipaddress
 import os

@@ -39,7 +39,7 @@ export function memoryMiddleware(options: MiddlewareOptions): LanguageModelMiddl
     let context = "";
     try {
       const request = { current_session: session, ...recall, messages, brief: true, signal };
-      ({ context } = await memory.withPatience(RECALLING).recall(request));
+      ({ context } = await memory.withTimeouts(RECALLING).recall(request));
     } catch (error) {
       signal?.throwIfAborted();
       onError(error, "recall");
@@ -52,7 +52,7 @@ export function memoryMiddleware(options: MiddlewareOptions): LanguageModelMiddl
     if (store === false) return;
     try {
       const messages = turnsOf([...prompt, { role: "assistant", content: answer }]);
-      await memory.withPatience(STORING).addMessages(session, messages, store);
+      await memory.withTimeouts(STORING).addMessages(session, messages, store);
     } catch (error) {
       onError(error, "store");
     }

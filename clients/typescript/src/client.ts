@@ -5,7 +5,7 @@ import { Connection, sleep } from "./connection.js";
 import { JobFailed, StillWaiting } from "./errors.js";
 import { Routes } from "./generated/routes.js";
 import type { Job } from "./generated/types.js";
-import { type MemoryOptions, type Patience, settingsOf } from "./settings.js";
+import { type MemoryOptions, type Timeouts, settingsOf } from "./settings.js";
 
 export interface WaitOptions extends Options {
   /** Ten minutes, by default. */
@@ -28,7 +28,7 @@ export class Memory extends Routes {
   }
 
   /** A client that waits or retries for another length of time. */
-  withPatience({ timeoutMs, retryForMs }: Patience): this {
+  withTimeouts({ timeoutMs, retryForMs }: Timeouts): this {
     const changes = { ...(timeoutMs != null && { timeoutMs }), ...(retryForMs != null && { retryForMs }) };
     return this.on(this.connection.with(changes));
   }

@@ -54,7 +54,7 @@ export class Forbidden extends ApiError {}
 export class NotFound extends ApiError {}
 /** 409: the request clashes with what is stored. */
 export class Conflict extends ApiError {}
-/** 410: the write was done before, and has been erased since. */
+/** 410: what was asked for is erased or has expired. */
 export class Gone extends ApiError {}
 /** 412: `ifMatch` or `ifNoneMatch` did not hold. */
 export class PreconditionFailed extends ApiError {}

@@ -21,4 +21,4 @@ export {
 } from "./errors.js";
 export type * as types from "./generated/types.js";
 export type { Pages } from "./paging.js";
-export type { MemoryOptions, Patience } from "./settings.js";
+export type { MemoryOptions, Timeouts } from "./settings.js";

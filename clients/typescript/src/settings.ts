@@ -1,13 +1,13 @@
-// Where a client connects, and how patient it is.
+// Where a client connects, and how long it waits.
 
-export interface Patience {
+export interface Timeouts {
   /** How long one attempt may take: 60 seconds. An upload, and the reading of a download, have no limit. */
   timeoutMs?: number | undefined;
   /** The time within which a call is tried again: 30 seconds. */
   retryForMs?: number | undefined;
 }
 
-export interface MemoryOptions extends Patience {
+export interface MemoryOptions extends Timeouts {
   /** The server. By default `MEMORY_URL`, else the local instance. */
   url?: string | undefined;
   /** An agent's key. By default `MEMORY_KEY`. */

@@ -29,7 +29,7 @@ test("a busy server is asked again, until the time is up", async (context) => {
   await assert.rejects(new Memory({ url, retryForMs: 150 }).me(), Unavailable);
 });
 
-test("a wait that is longer than the patience is not begun", async (context) => {
+test("a wait that is longer than retryForMs is not begun", async (context) => {
   const url = await serve(context, (_, response) => response.writeHead(429, { "Retry-After": "120" }).end());
   await assert.rejects(
     new Memory({ url }).me(),

@@ -151,7 +151,7 @@ def test_a_name_planted_in_every_column_is_in_no_table_afterwards(db, state):
                 op.delete(*kind.stored(space).filter(id=row.id))
     [marta] = create_entities(operator, space, [{"name": "Marta Quill"}])
 
-    erasure.erase(operator, space, "entity", marta.row.id, include_mentions=True)
+    erasure.Request(operator, space, "entity", marta.row.id).erase(include_mentions=True)
 
     assert traces("quill") == []
 
@@ -281,5 +281,5 @@ def test_an_erasure_that_dies_at_its_last_step_changes_nothing(api, space, marta
 
     monkeypatch.setattr(ledger, "record", die)
     with pytest.raises(SystemExit):
-        erasure.erase(Actor.operator("ada"), space, "entity", marta, include_mentions=True)
+        erasure.Request(Actor.operator("ada"), space, "entity", marta).erase(include_mentions=True)
     assert (traces("quill"), as_yaml(api, "customers")) == (before, CUSTOMERS)

@@ -108,7 +108,7 @@ def test_statistics_hold_no_private_or_erased_word(api, actor, space, no_model):
     before = SpaceIndex.objects.get()
     api.delete(f"episodes/{said[0]['id']}")
     for episode in said:
-        erasure.erase(actor, space, "episode", episode["id"])
+        erasure.Request(actor, space, "episode", episode["id"]).erase()
     assert not statistics.refresh(before)
     assert traces("xylograph") == traces("quillon") == []
     assert len(matched(api, "harvest")) == 10

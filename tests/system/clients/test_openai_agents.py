@@ -6,7 +6,7 @@ import threading
 
 import pytest
 
-from memoryproject_client import carrying
+from memoryproject_client import adapter_episodes
 from memoryproject_client.openai_agents import MemorySession
 from tests.clients.stand_ins import run_program
 
@@ -85,8 +85,8 @@ def test_a_runner_gets_its_history_back_and_its_turns_are_searchable(memory, liv
 
 
 def test_every_item_comes_back_exactly_and_only_its_words_are_indexed(memory, monkeypatch):
-    monkeypatch.setattr(carrying, "BATCH_ITEMS", 2)
-    monkeypatch.setattr(carrying, "BATCH_BYTES", 10_000)
+    monkeypatch.setattr(adapter_episodes, "BATCH_ITEMS", 2)
+    monkeypatch.setattr(adapter_episodes, "BATCH_BYTES", 10_000)
     session = MemorySession("chat", memory)
     memory.episodes.create("A note that is not the SDK's", session="chat")
     asyncio.run(session.add_items(ITEMS))

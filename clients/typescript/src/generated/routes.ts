@@ -270,7 +270,7 @@ export class Routes extends Resource {
    * `POST /api/v1/spaces/{space}/import`, with the role write.
    */
   importFile(body: calls.Upload, options?: {
-    /** Say what would happen, and change nothing. */
+    /** Say what would happen, and change nothing. For a new space, this never becomes a job. */
     dry_run?: boolean | undefined;
     /** Such as windows-1250. Detected if absent. */
     encoding?: string | undefined;
@@ -299,7 +299,7 @@ export class Routes extends Resource {
    * `POST /api/v1/spaces/{space}/import`, with the role write.
    */
   importFileAsJob(body: calls.Upload, options?: {
-    /** Say what would happen, and change nothing. */
+    /** Say what would happen, and change nothing. For a new space, this never becomes a job. */
     dry_run?: boolean | undefined;
     /** Such as windows-1250. Detected if absent. */
     encoding?: string | undefined;

@@ -21,13 +21,13 @@ ROLES: dict[str, Literal["user", "assistant", "tool"]] = {
 }
 
 
-def blocking(memory: Memory | None) -> Memory:
+def sync_client(memory: Memory | None) -> Memory:
     if memory is not None and not isinstance(memory, Memory):
         raise TypeError("Give a Memory, also in async code: the adapter calls it in a thread.")
     return memory or Memory()
 
 
-def sealed(value: Any) -> str:
+def compact_json(value: Any) -> str:
     """As one ASCII string, which the server keeps exactly. In metadata it reorders keys and replaces NUL."""
     return json.dumps(value, separators=(",", ":"))
 
@@ -40,7 +40,7 @@ def batches(episodes: Sequence[types.NewEpisode]) -> Iterator[Sequence[types.New
     """As few requests as the server's limits allow."""
     start = size = 0
     for index, episode in enumerate(episodes):
-        length = len(sealed(episode))
+        length = len(compact_json(episode))
         if index - start == BATCH_ITEMS or (index > start and size + length > BATCH_BYTES):
             yield episodes[start:index]
             start, size = index, 0
