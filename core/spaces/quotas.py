@@ -3,8 +3,11 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
+from uuid import UUID
 
+from django.db import connection
 from django.db.models import (
     CharField,
     Count,
@@ -16,7 +19,6 @@ from django.db.models import (
     OuterRef,
     Q,
     QuerySet,
-    Subquery,
     Sum,
     TextField,
     Value,
@@ -32,9 +34,18 @@ from core.errors import Conflict
 from core.fields import MetadataField
 from core.kinds import Kind
 from core.kinds.columns import Holds
-from core.models import Change, Operation, Review, SpaceSetting, SpaceUsage
+from core.models import Change, Review, SpaceSetting, SpaceUsage
 from core.operations import Writer
 from core.policy import Setting
+
+_ANY_OPERATION = UUID(int=0)  # stands for the operation's id in a compiled statement
+_TOUCHED = "SELECT DISTINCT kind, action = 'create' FROM core_change WHERE operation_id = %s"
+_ADD = """
+    UPDATE core_spaceusage SET items = items + %(items)s, bytes = bytes + %(bytes)s, operation_seq = %(seq)s
+    WHERE space_id = %(space)s
+      AND operation_seq = (SELECT max(seq) FROM core_operation WHERE space_id = %(space)s AND seq < %(seq)s)
+    RETURNING items, bytes
+"""
 
 LABELS: Setting[dict[str, Any]] = Setting(
     "metadata",
@@ -89,34 +100,44 @@ def _exceeded(name: str, most: int, unit: str) -> Conflict:
 
 def _update_total(op: Writer, added: Usage | None) -> Usage:
     """Add to the space's running total. It is measured afresh if it lacks the operation before this one."""
-    earlier = Operation.objects.filter(space=op.space, seq__lt=op.record.seq).order_by("-seq")
-    stored = SpaceUsage.objects.filter(space=op.space)
-    current = stored.filter(operation_seq=Subquery(earlier.values("seq")[:1])).first()
-    if current and added:
-        total = Usage(current.items + added.items, current.bytes + added.bytes)
-    else:
-        total = _summed(_totals(kind, Q(space=op.space)) for kind in _journalled())[op.space.id]
-    values = {**vars(total), "operation_seq": op.record.seq}
-    if not stored.update(**values):
-        SpaceUsage.objects.create(space=op.space, **values)
+    if added:
+        with connection.cursor() as cursor:
+            cursor.execute(_ADD, vars(added) | {"space": op.space.id, "seq": op.record.seq})
+            if row := cursor.fetchone():
+                return Usage(*row)
+    total = _summed(_totals(kind, Q(space=op.space)) for kind in _journalled())[op.space.id]
+    SpaceUsage.objects.update_or_create(
+        space=op.space, defaults=vars(total) | {"operation_seq": op.record.seq}
+    )
     return total
 
 
 def _added(op: Writer) -> Usage:
     """By how much the operation has changed the space. It reads only the rows that were changed."""
-    changes = Change.objects.filter(operation=op.record)
+    with connection.cursor() as cursor:
+        cursor.execute(_TOUCHED, [op.id])
+        if not (statement := _added_statement(frozenset(cursor.fetchall()))):
+            return Usage()
+        sql, params = statement
+        cursor.execute(sql, [op.id if param == _ANY_OPERATION else param for param in params])
+        rows = cursor.fetchall()
+    return Usage(sum(row[1] for row in rows), sum(row[2] for row in rows))
+
+
+@lru_cache(maxsize=256)  # the ORM takes longer to build it than Postgres takes to answer
+def _added_statement(touched: frozenset[tuple[str, bool]]) -> tuple[str, tuple[Any, ...]] | None:
+    """`touched` has the names of kinds, with True for creations and False for other changes."""
+    changes = Change.objects.filter(operation=_ANY_OPERATION)
     creations = changes.filter(action=Change.Action.CREATE)
     # A creation journals no values. So the row counts as it is now, in place of its later changes.
     since_creation = Exists(creations.filter(subject_id=OuterRef("subject_id"), id__lte=OuterRef("id")))
-    touched = set(changes.values_list("kind", "action").distinct())
     parts = []
     for kind in _journalled():
-        actions = {action for name, action in touched if name == kind.name}
-        if Change.Action.CREATE in actions:
+        if (kind.name, True) in touched:
             parts.append(_totals(kind, Q(id__in=creations.filter(kind=kind.name).values("subject_id"))))
-        if actions - {Change.Action.CREATE}:
+        if (kind.name, False) in touched:
             parts.append(_differences(kind, changes.filter(~since_creation, kind=kind.name)))
-    return _summed(parts)[op.space.id]
+    return parts[0].union(*parts[1:], all=True).query.sql_with_params() if parts else None
 
 
 def _measured() -> list[Kind[Any]]:
@@ -179,8 +200,8 @@ def _by_space(kind: Kind[Any], rows: QuerySet[Any], items: Expression, size: Exp
 def _summed(parts: Iterable[QuerySet[Any]]) -> dict[int, Usage]:
     """By the id of the space, from one statement."""
     found: dict[int, Usage] = defaultdict(Usage)
-    if queries := list(parts):
-        for space_id, items, size in queries[0].union(*queries[1:], all=True):
-            found[space_id].items += items
-            found[space_id].bytes += size
+    first, *others = parts
+    for space_id, items, size in first.union(*others, all=True):
+        found[space_id].items += items
+        found[space_id].bytes += size
     return found
