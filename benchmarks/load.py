@@ -32,27 +32,27 @@ _THINGS = "piano kayak laptop bicycle cottage telescope van tent camera boiler d
 _PLACES = "Porto Graz Leeds Turin Ghent Lyon Malmo Krakow Bergen Cork Basel Split".split()  # noqa: SIM905
 
 
-def _fact(chance: random.Random) -> dict[str, Any]:
+def fact(chance: random.Random) -> dict[str, Any]:
     who, deed, thing, place = map(chance.choice, (_PEOPLE, _DEEDS, _THINGS, _PLACES))
     return {"text": f"{who} {deed} the {thing} in {place} for {chance.randrange(10**6)} euros."}
 
 
-def _turn(chance: random.Random) -> dict[str, Any]:
-    return _fact(chance) | {"speaker": chance.choice(_PEOPLE), "session": f"chat-{chance.randrange(50)}"}
+def turn(chance: random.Random) -> dict[str, Any]:
+    return fact(chance) | {"speaker": chance.choice(_PEOPLE), "session": f"chat-{chance.randrange(50)}"}
 
 
-def _question(chance: random.Random) -> dict[str, Any]:
+def question(chance: random.Random) -> dict[str, Any]:
     who, deed, thing = map(chance.choice, (_PEOPLE, _DEEDS, _THINGS))
     return {"query": f"Was it {who} who {deed} a {thing} for {chance.randrange(10**6)} euros?"}
 
 
 # A request's method, route and body, and its share in percent.
 MIX: dict[tuple[str, str, Callable[[random.Random], Any]], int] = {
-    ("POST", "search", _question): 45,
-    ("POST", "recall", _question): 25,
+    ("POST", "search", question): 45,
+    ("POST", "recall", question): 25,
     ("GET", "memories?limit=20", lambda chance: None): 10,
-    ("POST", "episodes", _turn): 12,
-    ("POST", "memories", _fact): 8,
+    ("POST", "episodes", turn): 12,
+    ("POST", "memories", fact): 8,
 }
 
 
@@ -128,8 +128,8 @@ def main() -> None:
     with harness.server(options.data_dir, SETTINGS) as server:
         chance = random.Random(0)
         for space in spaces:
-            server.call("POST", f"spaces/{space}/episodes", [_turn(chance) for _ in range(400)])
-            server.call("POST", f"spaces/{space}/memories", [_fact(chance) for _ in range(100)])
+            server.call("POST", f"spaces/{space}/episodes", [turn(chance) for _ in range(400)])
+            server.call("POST", f"spaces/{space}/memories", [fact(chance) for _ in range(100)])
         server.wait_until_indexed(*spaces)
         plan = ((1, brief), (FEW, brief), (options.clients, options.seconds), (FEW, brief))
         runs = [measure(server, spaces, *step, f"{spaces[0]} {n}") for n, step in enumerate(plan)]

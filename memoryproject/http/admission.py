@@ -1,53 +1,39 @@
-"""Lets requests into the web threads a few at a time.
+"""The web process's gate, which REST and MCP share, and what it needs to know of a REST request."""
 
-Threads take turns at Python's lock, so sixteen busy ones finish fewer requests than four. The others are
-there for requests that wait, for a space or a remote model: one that takes long gives up its place.
-"""
-
-import asyncio
 import re
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import AbstractAsyncContextManager
 from functools import lru_cache
+from typing import Any
 
 from django.urls import Resolver404, resolve
 from rest_framework.permissions import SAFE_METHODS
 
 from core.options import Option
 from core.web.views import SpaceView
+from memoryproject.http.gate import NO_SPACE, Gate, Lane
 
 AT_ONCE = Option("MEMORY_WEB_AT_ONCE", 4, "how many short requests one web process works on at a time")
-LONG_SECONDS = 0.3
+
+gate = Gate(AT_ONCE.value)
 
 
-class Gate:
-    def __init__(self, places: int, seconds: float = LONG_SECONDS) -> None:
-        self._places, self._seconds = asyncio.Semaphore(max(1, places)), seconds
-
-    @asynccontextmanager
-    async def place(self) -> AsyncIterator[None]:
-        await self._places.acquire()
-        held = [self._places]
-
-        def leave() -> None:
-            if held:
-                held.pop().release()
-
-        timer = asyncio.get_running_loop().call_later(self._seconds, leave)
-        try:
-            yield
-        finally:
-            timer.cancel()
-            leave()
+def place(scope: Any) -> AbstractAsyncContextManager[None]:
+    """The turn of a request that Django is to answer."""
+    if scope["type"] != "http":
+        return gate.place()
+    space, lane = destination(scope["method"], scope["path"])
+    length = dict(scope["headers"]).get(b"content-length", b"")[:20]
+    return gate.place(space, lane, int(length) if length.isdigit() else 0)
 
 
-def lane_of(method: str, path: str) -> tuple[str, bool] | None:
-    """For a write, its space and whether it is an upload, which must not hold up the other writes."""
-    found = None if method in SAFE_METHODS else re.fullmatch(r"/api/v1/spaces/([^/]+)(.*)", path, re.DOTALL)
+def destination(method: str, path: str) -> tuple[str, Lane]:
+    found = re.fullmatch(r"/api/v1/spaces/([^/]+)(.*)", path, re.DOTALL)
     if found is None:
-        return None
-    route = found[2].rstrip("/")
-    return (found[1], route == "/import") if _writes(method, route) else None
+        return NO_SPACE, None
+    space, route = found[1], found[2].rstrip("/")
+    if method in SAFE_METHODS or not _writes(method, route):
+        return space, None
+    return space, "uploads" if route == "/import" else "writes"
 
 
 @lru_cache(maxsize=256)

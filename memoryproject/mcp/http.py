@@ -30,9 +30,9 @@ async def application(scope: Scope, receive: Receive, send: Send) -> None:
     space_name = scope["path"].removeprefix("/mcp/").removesuffix("/")
     try:
         _check_names(request)
-        key = await in_thread(lambda: _admit(request, space_name))
+        key = await in_thread(space_name, lambda: _admit(request, space_name))
         chosen = _tools(request)
-        body = await _body(request)
+        body = await _body(request, space_name)
     except ClientDisconnect:
         return
     except Exception as error:
@@ -46,7 +46,7 @@ async def application(scope: Scope, receive: Receive, send: Send) -> None:
         return {"type": "http.request", "body": unread.pop()} if unread else await receive()
 
     manager = StreamableHTTPSessionManager(
-        server_for(key, space_name, chosen),
+        server_for(key, space_name, chosen, len(body)),
         json_response=True,
         stateless=True,
         security_settings=_CHECKED_BY_US,
@@ -82,7 +82,7 @@ def _tools(request: Request) -> dict[str, tools.Tool]:
     return tools.chosen(",".join(request.query_params.getlist("tools")))
 
 
-async def _body(request: Request) -> bytes:
+async def _body(request: Request, space_name: str) -> bytes:
     """Read as the REST API reads it. The SDK's parser would refuse half a surrogate pair."""
     if (length := request.headers.get("content-length", "")).isdecimal():
         limits.BODY_BYTES.check(int(length))
@@ -92,4 +92,6 @@ async def _body(request: Request) -> bytes:
         limits.BODY_BYTES.check(len(body))
     if request.method != "POST":
         return b""
-    return await in_thread(lambda: json.dumps(parse_json(bytes(body)), ensure_ascii=False).encode())
+    return await in_thread(
+        space_name, lambda: json.dumps(parse_json(bytes(body)), ensure_ascii=False).encode()
+    )

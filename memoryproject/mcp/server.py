@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Callable, Mapping
-from contextlib import nullcontext
 from typing import Any, TypeVar
 
 import anyio
@@ -14,9 +13,10 @@ from core import credentials
 from core.access import keys
 from core.errors import NotFound
 from core.models import Key, Role
-from core.operations.lanes import Lanes
 from core.validation import validate
 from core.web.reporting import report
+from memoryproject.http import admission
+from memoryproject.http.gate import Lane
 from memoryproject.mcp import INSTRUCTIONS, NAME, sizes, version
 from memoryproject.mcp.arguments import understood
 from memoryproject.mcp.tools import Call, Tool
@@ -26,12 +26,10 @@ T = TypeVar("T")
 GRAPH_URI = "memory://knowledge-graph"
 
 _VERSION = version()
-_lanes = Lanes()
-_threads = anyio.CapacityLimiter(8)  # they share the pool of connections with Django's threads
 
 
-async def in_thread(work: Callable[[], T]) -> T:
-    """Run what uses the ORM, and give its connection back to the pool."""
+async def in_thread(space_name: str, work: Callable[[], T], lane: Lane = None, size: int = 0) -> T:
+    """Run what uses the ORM in the space's turn, and give its connection back to the pool."""
 
     def run() -> T:
         try:
@@ -39,7 +37,8 @@ async def in_thread(work: Callable[[], T]) -> T:
         finally:
             connection.close()
 
-    return await anyio.to_thread.run_sync(run, limiter=_threads)
+    async with admission.gate.place(space_name, lane, size):
+        return await anyio.to_thread.run_sync(run)
 
 
 def call_tool(
@@ -66,11 +65,15 @@ def call_tool(
     )
 
 
-def server_for(key: Key, space_name: str, tools: Mapping[str, Tool]) -> Server[Any]:
+def server_for(key: Key, space_name: str, tools: Mapping[str, Tool], size: int) -> Server[Any]:
+    """`size` is that of the request, in bytes."""
+
     async def call(name: str, arguments: Any) -> types.CallToolResult:
         tool = tools.get(name)
-        async with _lanes[space_name] if tool and tool.role != Role.READ else nullcontext():
-            return await in_thread(lambda: call_tool(key, space_name, tool, name, arguments))
+        lane: Lane = "writes" if tool and tool.role != Role.READ else None
+        return await in_thread(
+            space_name, lambda: call_tool(key, space_name, tool, name, arguments), lane, size
+        )
 
     async def list_tools(context: Any, params: Any) -> types.ListToolsResult:
         return types.ListToolsResult(
