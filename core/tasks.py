@@ -11,6 +11,7 @@ from core.admin import submissions
 from core.erasure import former_names
 from core.jobs import chores, runner, schedule
 from core.jobs.chores import Chore
+from core.models import Job
 from core.operations import feed, idempotency, journal
 from core.options import Option
 
@@ -30,7 +31,7 @@ def _prune() -> None:
     submissions.prune()
 
 
-SWEEP = Chore("sweep", runner.sweep)
+SWEEP = Chore("sweep", runner.sweep, queue=Job.objects.filter(status__in=Job.OPEN))
 PRUNING = Chore("pruning", _prune, PRUNE_SECONDS)
 
 

@@ -1,6 +1,7 @@
 """Experience's background work."""
 
 from agents.experience import graph_queue, graph_sync, promotion, pruning
+from agents.experience.models import QueuedChange
 from core.jobs import JobType
 from core.jobs.chores import Chore
 from core.options import Option
@@ -29,4 +30,4 @@ PRUNING = JobType(
     pruning.due,
     confinable=True,
 )
-GRAPH_SYNC = Chore(graph_queue.CHORE, graph_sync.sync_waiting)
+GRAPH_SYNC = Chore(graph_queue.CHORE, graph_sync.sync_waiting, queue=QueuedChange.objects.all())

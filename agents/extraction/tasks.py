@@ -11,7 +11,7 @@ from core.jobs import JobType
 from core.jobs.chores import Chore
 from core.models import Space
 
-RELEASING = Chore("releasing_episodes", llm_pass.release)
+RELEASING = Chore("releasing_episodes", llm_pass.release, queue=llm_pass.waiting())
 EXTRACTION = JobType(
     "extraction",
     backfill.queue_unread,

@@ -3,6 +3,9 @@
 import threading
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from typing import Any
+
+from django.db.models import QuerySet
 
 from core.options import Option
 from core.services import broker
@@ -24,6 +27,8 @@ class Chore:
     name: str
     work: Callable[[], bool | None]
     every: Option[float] = SWEEP_SECONDS
+    # Rows without which it has no work. A sweep asks for those of all chores in one statement.
+    queue: QuerySet[Any] | None = field(default=None, compare=False)
     scans_spaces: bool = False  # to find its work it reads a row of every space, so idle sweeps may skip it
     _running: threading.Lock = field(default_factory=threading.Lock, compare=False)
     _wanted: threading.Event = field(default_factory=threading.Event, compare=False)

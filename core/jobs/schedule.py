@@ -4,25 +4,24 @@ import logging
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from datetime import datetime, timedelta
+from functools import cache
+from typing import Any
 
 from django.db import InterfaceError, OperationalError, connection
 from django.utils import timezone
 
 from core import jobs
 from core.jobs import chores
-from core.jobs.chores import SWEEP_SECONDS
+from core.jobs.chores import SWEEP_SECONDS, Chore
 from core.models import Schedule
 
 logger = logging.getLogger(__name__)
 
 SWEEP = "sweep"  # the one turn that all chores without an interval of their own share
-SCANNED_SPACES = 100  # a second, on average, while nothing is written
+SCANNED_SPACES = 40  # a second, on average, while nothing is written
 
 _LONGEST_TICK = 60.0
 _RECENT_SWEEPS = 3  # an operation's time is from before its commit, and a tick may be lost
-_ACTIVITY = """
-    SELECT (SELECT max(created_at) FROM core_operation), (SELECT coalesce(max(id), 0) FROM core_space)
-"""
 
 
 def intervals() -> dict[str, float]:
@@ -77,16 +76,32 @@ def _claim(wanted: Mapping[str, float]) -> Iterator[str]:
 
 
 def _swept() -> list[str]:
-    scan = _is_scan_due()
-    swept = (chore for chore in chores.registry.values() if chore.is_swept)
-    return [chore.name for chore in swept if scan or not chore.scans_spaces]
-
-
-def _is_scan_due() -> bool:
-    """After a write, yes. Otherwise the more spaces there are, the more seldom, so that the cost is fixed."""
+    """The chores that may have work."""
+    swept = tuple(chore for chore in chores.registry.values() if chore.is_swept)
     with connection.cursor() as cursor:
-        cursor.execute(_ACTIVITY)
-        written_at, spaces = cursor.fetchone()
+        cursor.execute(*_survey(swept))
+        written_at, spaces, *queued = cursor.fetchone()
+    scan = _is_scan_due(written_at, spaces)
+    pairs = zip(swept, queued, strict=True)
+    return [chore.name for chore, has_rows in pairs if has_rows and (scan or not chore.scans_spaces)]
+
+
+@cache
+def _survey(swept: tuple[Chore, ...]) -> tuple[str, list[Any]]:
+    """The statement for the last write's time, about how many spaces there are, and each chore's queue."""
+    columns = ["SELECT max(created_at) FROM core_operation", "SELECT coalesce(max(id), 0) FROM core_space"]
+    parameters: list[Any] = []
+    for chore in swept:
+        query, given = (
+            ("SELECT", ()) if chore.queue is None else chore.queue.values("pk").query.sql_with_params()
+        )
+        columns.append(f"EXISTS ({query})")
+        parameters += given
+    return "SELECT " + ", ".join(f"({column})" for column in columns), parameters
+
+
+def _is_scan_due(written_at: datetime | None, spaces: int) -> bool:
+    """After a write, yes. Otherwise the more spaces there are, the more seldom, so that the cost is fixed."""
     if written_at and (timezone.now() - written_at).total_seconds() < _RECENT_SWEEPS * SWEEP_SECONDS.value:
         return True
     rest = spaces / SCANNED_SPACES

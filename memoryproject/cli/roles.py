@@ -1,5 +1,6 @@
 """What our own children run: `python -m memoryproject.cli.roles web FD | worker`."""
 
+import asyncio
 import gc
 import logging
 import os
@@ -10,6 +11,7 @@ import threading
 import warnings
 from typing import TYPE_CHECKING
 
+from memoryproject.ops import heap
 from memoryproject.ops.attach import set_up_django
 from memoryproject.ops.embedded import watchdog
 
@@ -23,6 +25,12 @@ def web_server() -> "uvicorn.Server":
     from memoryproject.asgi import application
     from memoryproject.http.request_limits import BoundedHeads
 
+    class Server(uvicorn.Server):
+        async def main_loop(self) -> None:
+            """uvicorn's own wakes ten times a second, which is most of what an idle web process costs."""
+            while not await self.on_tick(0):
+                await asyncio.sleep(0.5)
+
     config = uvicorn.Config(
         application,
         http=BoundedHeads,
@@ -34,12 +42,13 @@ def web_server() -> "uvicorn.Server":
         timeout_keep_alive=75,  # longer than clients and proxies keep an idle connection
         timeout_graceful_shutdown=5,
     )
-    return uvicorn.Server(config)
+    return Server(config)
 
 
 def web(descriptor: str) -> None:
     server = web_server()
     gc.freeze()  # what is loaded stays, and need not be walked at each full collection
+    heap.keep_trimmed()
     server.run(sockets=[socket.socket(fileno=int(descriptor))])
 
 
@@ -49,6 +58,7 @@ def worker() -> None:
     # Threads, so that there is one process and one copy of the model. With one for each job and each
     # chore, and some to spare, a message never waits behind long work.
     threads = runner.AT_ONCE.value + len(chores.registry) + 2
+    heap.keep_trimmed()
     _celery(
         *("worker", "--pool=threads", f"--concurrency={threads}", f"--hostname=worker-{os.getpid()}@%h"),
         *("--without-gossip", "--without-mingle", "--without-heartbeat"),

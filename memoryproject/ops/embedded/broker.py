@@ -19,6 +19,7 @@ def server(folder: Path, account: Account | None) -> Child:
         [
             *(program, "--port", "0", "--unixsocket", "redis.sock", "--unixsocketperm", "700"),
             *("--save", "", "--appendonly", "no", "--loglevel", "warning"),
+            *("--hz", "1"),  # its housekeeping, which by default takes 0.2% of a core for nothing
         ],
         {"PATH": os.defpath},
         log=folder / "logs" / "redis.log",

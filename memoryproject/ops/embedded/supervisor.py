@@ -26,7 +26,7 @@ WEB_PROCESSES = 1
 FROZEN_SECONDS = 30
 _STEADY_SECONDS = 10  # a child that lived this long is restarted at once
 _LONGEST_PAUSE = 15
-_STEP = 0.25
+_STEP = 0.5
 # With many threads, these libraries' defaults cost memory and gain nothing.
 _THRIFT = {"MALLOC_ARENA_MAX": "2", "OPENBLAS_NUM_THREADS": "1"}
 

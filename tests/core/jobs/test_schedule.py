@@ -76,6 +76,16 @@ def test_a_sweep_runs_every_chore_though_one_fails(db, swept):
     assert swept(5) == ["broken", "plain", "scanning"]
 
 
+def test_a_chore_with_a_queue_is_swept_only_while_that_has_rows(api, no_model, swept):
+    ran = []
+    chores.register(Chore("queued", lambda: ran.append(1), queue=Job.objects.filter(name="decay")))
+    swept(5)
+    assert not ran
+    api.post("jobs", name="decay")
+    swept(5)
+    assert ran
+
+
 def test_a_second_beat_adds_no_sweep(db, swept):
     assert (len(swept(5)), swept(0)) == (3, [])
 

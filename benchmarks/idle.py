@@ -1,0 +1,104 @@
+"""What many spaces cost while nobody uses them, and what a turn of the schedule costs among them.
+
+Each space gets one memory through the API. The figures are the processor time of all the server's processes,
+Postgres and Redis included.
+"""
+
+import argparse
+import secrets
+import time
+from collections import Counter
+from contextlib import suppress
+from typing import Any
+
+import psutil
+import psycopg
+
+from benchmarks import harness
+from benchmarks.harness import Server, report
+
+# Only a sweep finds work that was put into Postgres behind the server's back.
+_LOSE_A_HINT = """
+    INSERT INTO search_waiting (passage_id, space_id, model, bulk, due_at)
+    SELECT passage_id, space_id, model, false, now() FROM search_vector ORDER BY id DESC LIMIT 1
+"""
+_WORK_LEFT = """
+    SELECT EXISTS (SELECT FROM search_waiting) OR EXISTS (SELECT FROM search_unlinked)
+        OR EXISTS (SELECT FROM search_spaceindex WHERE language_due)
+        OR EXISTS (SELECT FROM core_job WHERE status IN ('queued', 'running'))
+"""
+_OVERDUE = "SELECT count(*) FROM core_schedule WHERE last_run_at < now() - interval '1 year'"
+
+
+def processor_seconds(server: Server) -> Counter[str]:
+    """By part. What a process's ended children took counts as its own."""
+    names = {pid: name for name, (pid, _) in server.state.children.items()}
+    seconds: Counter[str] = Counter()
+    for process in server.processes():
+        with suppress(psutil.NoSuchProcess):
+            name = names.get(process.pid) or names.get(process.ppid(), "up")
+            seconds[name] += sum(process.cpu_times()[:4])  # type: ignore[assignment]
+    return seconds
+
+
+def wait_for_none(database: psycopg.Connection[Any], query: str) -> None:
+    deadline = time.monotonic() + 600
+    while database.execute(query).fetchall()[0][0]:
+        if time.monotonic() > deadline:
+            raise SystemExit(f"After ten minutes, this still finds something: {query}")
+        time.sleep(0.25)
+
+
+def measure_idling(server: Server, seconds: float) -> None:
+    before = processor_seconds(server)
+    time.sleep(seconds)
+    shares = {part: 100 * used / seconds for part, used in (processor_seconds(server) - before).items()}
+    total = sum(shares.values())
+    report("idle, of one core", f"{total:.2f}%", "1% or less", total <= 1)
+    for part, share in sorted(shares.items(), key=lambda pair: -pair[1]):
+        report(f"  {part}", f"{share:.2f}%")
+
+
+def measure_turn(server: Server, database: psycopg.Connection[Any]) -> None:
+    """Make everything on the schedule overdue, and wait for the worker to take those turns."""
+    [(jobs,)] = database.execute("SELECT count(*) FROM core_job").fetchall()
+    before = processor_seconds(server).total()
+    database.execute("UPDATE core_schedule SET last_run_at = now() - interval '2 years'")
+    wait_for_none(database, _OVERDUE)
+    time.sleep(1)  # the last turn was taken, and may not have ended
+    wait_for_none(database, _WORK_LEFT)
+    used = processor_seconds(server).total() - before
+    made = database.execute("SELECT count(*) FROM core_job").fetchall()[0][0] - jobs
+    report("a turn of every job and chore", f"{1000 * used:.0f} ms")
+    report("  jobs made", str(made), "none", made == 0)
+
+
+def measure_lost_hint(database: psycopg.Connection[Any]) -> None:
+    start = time.monotonic()
+    if database.execute(_LOSE_A_HINT).rowcount:
+        wait_for_none(database, _WORK_LEFT)
+        seconds = time.monotonic() - start
+        report("work whose hint was lost is done after", f"{seconds:.1f} s", "10 s or less", seconds <= 10)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    parser.add_argument("--spaces", type=int, default=2000, help="how many to add (default: %(default)s)")
+    parser.add_argument("--seconds", type=float, default=60, help="how long to idle (default: %(default)s)")
+    harness.add_arguments(parser)
+    arguments = parser.parse_args()
+    prefix = f"idle-{secrets.token_hex(4)}"
+    with harness.server(arguments.data_dir) as server, server.database() as database:
+        for number in range(arguments.spaces):
+            server.call("POST", f"spaces/{prefix}-{number}/memories", {"text": f"Has locker {number}"})
+        wait_for_none(database, _WORK_LEFT)
+        report("spaces", f"{database.execute('SELECT count(*) FROM core_space').fetchall()[0][0]:,}")
+        measure_lost_hint(database)
+        measure_idling(server, arguments.seconds)
+        measure_turn(server, database)
+
+
+if __name__ == "__main__":
+    main()
