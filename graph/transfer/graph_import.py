@@ -52,7 +52,7 @@ class GraphImport:
         self.had_entities = Entity.objects.filter(space=op.space, placeholder=False).exists()
         self.had_expiring = Relation.objects.filter(space=op.space, expires_at__isnull=False).exists()
         self.just_written: set[Relation] = set()
-        forgotten = Forgotten(op, self.outcome)
+        forgotten = Forgotten(op, self.outcome, self.start)
         self._relation_types()
         done, total = 0, _ENTITY_COST * self.stage.entity_count + self.stage.relation_count
         for entities in batches(self.stage.entities(), _weight):

@@ -124,6 +124,43 @@ def test_a_file_does_not_bring_back_an_erased_person(api, format):
     assert entities_of(api)["Tom"]["observations"] == ["Sings"]
 
 
+@pytest.mark.parametrize("strategy", ["add", "replace"])
+@pytest.mark.parametrize("name", ["Marta Quill", "Marta"])
+def test_a_graph_file_does_not_bring_their_name_into_what_stayed(api, name, strategy):
+    marta = api.post("entities", name=name)["id"]
+    details = {"tags": [f"friend-of-{name}", "choir"], "metadata": {"boss": name, "desk": 4}}
+    tom = api.post("entities", name="Tom", observations=[f"Met {name}"], **details)["id"]
+    api.post("entities", name="Ada")
+    api.post("relations", source="Tom", type="knows", target="Ada", metadata={"through": name})
+    file = fetch(api, "json")
+    api.patch(f"entities/{tom}", observations=["Sings"])
+    api.post("erase", kind="entity", id=marta, include_mentions=True)
+
+    assert any("name of somebody" in warning for warning in send(api, file, strategy=strategy)["warnings"])
+
+    assert traces("Marta") == []
+    assert [api.get(f"entities/{tom}")[field] for field in details] == [["choir"], {"desk": 4}]
+
+
+def test_a_graph_file_does_not_bring_back_an_entity_that_was_named_after_them(api):
+    marta = api.post("entities", name="Marta Quill")["id"]
+    api.post("entities", name="Marta Quill's laptop")
+    api.post("relations", source="Tom", type="fixed", target="Marta Quill's laptop")
+    file = fetch(api, "json")
+    api.post("erase", kind="entity", id=marta, include_mentions=True)
+    send(api, file)
+    assert traces("Marta") == []
+
+
+def test_a_graph_file_may_name_somebody_else(api):
+    for name in ("Ana", "Marta Quill"):
+        api.post("erase", kind="entity", id=api.post("entities", name=name)["id"], include_mentions=True)
+    api.post("entities", name="Marta Quill")
+    send(api, [{"name": "Ana Silva", "tags": ["marta quill"], "observations": ["Ana rows"]}])
+    row = entities_of(api)["Ana Silva"]
+    assert (row["tags"], row["observations"]) == (["marta quill"], ["Ana rows"])
+
+
 def test_a_document_that_was_cut_can_be_restored_from_a_later_archive(api):
     api.request("PUT", "documents/customers", [{"name": "Marta Quill"}, {"name": "Ines Roth"}])
     api.post("erase", kind="entity", id=api.post("entities", name="Marta Quill")["id"], include_mentions=True)
