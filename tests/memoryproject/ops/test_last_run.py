@@ -2,6 +2,7 @@ import os
 
 import pytest
 
+from core import options
 from memoryproject import instance
 from memoryproject.failure import Failure
 from memoryproject.mcp import local
@@ -67,3 +68,12 @@ def test_the_embedding_model_lasts_until_another_is_named(given, kept):
     os.environ.update({f"MEMORY_EMBEDDING_{name}": given[name] for name in given})
 
     assert last_run.keep_lasting() == [f"MEMORY_EMBEDDING_{name}" for name in kept]
+
+
+def test_a_start_keeps_what_decides_the_vectors_or_how_long_data_stays():
+    endings = ("_DAYS", "_HOURS", "_POOLING", "_PREFIX", "DECAY_SECONDS", "PRUNING_SECONDS")
+    last = {name: "0" for name in options.declared if name.endswith(endings)}
+    assert {"MEMORY_EMBEDDING_POOLING", "MEMORY_UPGRADE_BACKUP_DAYS"} <= last.keys()
+    last_run.save(last_run.Run(variables=last))
+
+    assert set(last_run.keep_lasting()) == last.keys()
