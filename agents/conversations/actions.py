@@ -5,7 +5,7 @@ from copy import copy
 from datetime import datetime
 from typing import Any
 
-from agents.conversations import alignment, drafts, echoes, forgotten, histories
+from agents.conversations import alignment, drafts, echoes, edits, forgotten, histories
 from agents.conversations.external_ids import ExternalIds
 from agents.conversations.messages import Message
 from agents.conversations.models import Episode, Session
@@ -119,8 +119,8 @@ def create_episodes(
             row = old or known.add(_new_episode(op, values | {"own_text": own_text}))
             written.append(Written(row, created=old is None))
         op.create_all([item.row for item in written if item.created])
-        edits = ((old, {name: getattr(new, name) for name in _EDITABLE}) for old, new in changed.items())
-        if op.update_each(edits):
+        updates = ((old, {name: getattr(new, name) for name in _EDITABLE}) for old, new in changed.items())
+        if op.update_each(updates):
             _reload_extraction(op, list(changed))
     return written
 
@@ -147,22 +147,27 @@ def store_messages(
     messages: Sequence[Message],
     *,
     occurred_at: datetime | None = None,
+    is_latest: bool = True,
     **shared: Any,
 ) -> list[tuple[Message, Episode]]:
-    """Store those turns that the session does not have yet. `shared` are fields for each of them."""
+    """Store those turns that the session does not have yet. `shared` are fields for each of them.
+
+    An edited turn replaces its earlier wording if the list `is_latest`, which an imported one may not be.
+    """
     if not messages:
         return []
     with operation(actor, space, "store_messages") as op:
         opened = Session.objects.filter(space=space, name=session).first()
-        new = alignment.new_turns(
-            messages, histories.of(opened, messages) if opened else alignment.NO_HISTORY
-        )
+        history = histories.of(opened, messages) if opened else alignment.NO_HISTORY
+        new = alignment.new_turns(messages, history)
         resent = forgotten.turns(space, session, opened, new)
         if opened is None and forgotten.is_all_known(space, session, messages, resent):
             return []
         opened = opened or op.create(Session(name=session))
         forgotten.keep_places(opened, new, resent)
         new = [turn for at, turn in enumerate(new) if at not in resent]
+        if is_latest:
+            new = edits.replace_earlier(op, opened, messages, history, new)
         own_texts = echoes.own_texts(actor, space, [turn.message.text for turn in new])
         fields = drafts.of(new, own_texts, occurred_at or op.now)
         episodes = op.create_all([_new_episode(op, {"session": opened, **own, **shared}) for own in fields])

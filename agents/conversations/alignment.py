@@ -68,6 +68,11 @@ class NewTurn(NamedTuple):
     follows: int | None
 
 
+def known_turns(turns: Sequence[Message], history: History) -> dict[int, int]:
+    """By its place in the list, the number of each turn that the session has."""
+    return _Alignment(turns, [Key.of(turn) for turn in turns], history).known()
+
+
 def new_turns(turns: Sequence[Message], history: History) -> list[NewTurn]:
     """The turns that the session does not have yet, in their order."""
     keys = [Key.of(turn) for turn in turns]
@@ -105,7 +110,6 @@ class _Alignment:
             self.successors[history.follows.get(number, number - 1), key.digest].append(number)
 
     def known(self) -> dict[int, int]:
-        """By its place in the list, the number of each turn that the session has."""
         known: dict[int, int] = {}
         at, cursor = 0, None
         while at < len(self.turns):

@@ -26,6 +26,7 @@ class File:
     size: int
     modified: datetime | None
     open: Callable[[], AbstractContextManager[IO[bytes]]]
+    root: str = ""  # the folder's own path, or the name of the one folder in a zip
 
     @property
     def is_note(self) -> bool:
@@ -58,7 +59,13 @@ def in_folder(root: Path) -> Iterator[File]:
             if path.is_file() and path.resolve().is_relative_to(root.resolve()):
                 status = path.stat()
                 modified = datetime.fromtimestamp(status.st_mtime, UTC)
-                yield File(path.relative_to(root).as_posix(), status.st_size, modified, partial(_open, path))
+                yield File(
+                    path.relative_to(root).as_posix(),
+                    status.st_size,
+                    modified,
+                    partial(_open, path),
+                    str(root.resolve()),
+                )
 
 
 def _open(path: Path) -> IO[bytes]:
@@ -93,8 +100,8 @@ def in_zip(file: IO[bytes], context: Context, stack: ExitStack) -> Iterator[File
         with suppress(ValueError):
             if entry.date_time[0] > 1980:  # which stands for none
                 modified = datetime(*entry.date_time, tzinfo=context.zone)
-        inner = "/".join(path[1:] if in_one_folder and path[1:] else path)
-        yield File(inner, entry.file_size, modified, partial(_unpacked, archive, entry))
+        root, *inner = path if in_one_folder and path[1:] else ["", *path]
+        yield File("/".join(inner), entry.file_size, modified, partial(_unpacked, archive, entry), root)
 
 
 @contextmanager

@@ -26,7 +26,9 @@ from graph.transfer.importer import Prepared
 from graph.transfer.outcome import BATCH, Outcome, Progress, Strategy, batches
 
 PART_WEIGHT = 1000  # at most 200 turns, so that other writers wait for less than a second
-_SAME_NOTE = 0.3  # the share of words from which a note at a known path is that note, edited
+_SAME_NOTE = 0.3  # the share of words from which a note from another folder is that note, moved and edited
+_REWRITTEN = "The note {} has a wholly new text, which replaces the stored one. An undo brings that back."
+_NAMESAKE = "The note {} is stored beside another of that name, which came from elsewhere."
 
 
 @dataclass
@@ -83,7 +85,9 @@ class HistoryImport:
             if is_first_part:
                 self._seen[one.session] = is_known and self._leaves("session", one.session)
             messages = [] if self._seen[one.session] else one.messages
-            stored = store_messages(op.actor, op.space, one.session, messages, occurred_at=one.started)
+            stored = store_messages(
+                op.actor, op.space, one.session, messages, occurred_at=one.started, is_latest=False
+            )
             self.episodes.created += len(stored)
             self.episodes.skipped += len(one.messages) - len(stored)
             if stored and (session := stored[0][1].session):
@@ -99,19 +103,25 @@ class HistoryImport:
         return set(map(str, notes.values_list("metadata__digest", flat=True)))
 
     def _store_notes(self, op: Writer, batch: list[Json]) -> None:
-        ids = [note["external_id"] for note in batch]
+        ids = [id for note in batch for id in (note["external_id"], _beside(note))]
         stored = kinds.of(Episode).rows(op.actor, op.space).filter(external_id__in=ids)
         known = {row.external_id: row for row in stored}
         items: dict[str, Json] = {}
         for note in batch:
             id, digest = note["external_id"], note["metadata"]["digest"]
+            if _beside(note) in known:
+                id = _beside(note)
             old = known.get(id)
-            is_edit = old is not None and id not in items and _is_edit(old, note["text"])
+            is_alike = old is not None and _is_edit(old, note["text"])
+            is_edit = old is not None and id not in items and (is_alike or _is_same_file(old, note))
             if ((is_edit or digest in self._digests) and self._leaves("note", id)) or digest in self._digests:
                 self.episodes.skipped += 1
                 continue
             if not is_edit and (old or id in items):  # another note of that name, such as a second README
-                id = f"{id} {digest[:8]}"
+                id = _beside(note) if _beside(note) not in items else f"{id} {digest[:8]}"
+                self.outcome.warnings.add("namesakes", _NAMESAKE.format(quote(note["external_id"])))
+            elif is_edit and not is_alike:
+                self.outcome.warnings.add("rewritten notes", _REWRITTEN.format(quote(note["external_id"])))
             self._digests.add(digest)
             items[id] = note | {"external_id": id}
         written = create_episodes(op.actor, op.space, list(items.values()), upsert=True)
@@ -153,6 +163,17 @@ def for_each_user(prepared: Prepared) -> Iterator[Prepared]:
             yield Prepared(
                 own, HistoryImport(stage, work.strategy, outcome, None), outcome, prepared.progress
             )
+
+
+def _beside(note: Json) -> str:
+    """The id of a note whose path is taken by one from another folder."""
+    return f"{note['external_id']} {(note['metadata']['folder_digest'] or note['metadata']['digest'])[:8]}"
+
+
+def _is_same_file(old: Episode, note: Json) -> bool:
+    """Whether both came from one folder. A note that came without a file's name has none."""
+    folder = note["metadata"]["folder_digest"]
+    return folder is not None and folder == old.metadata.get("folder_digest")
 
 
 def _is_edit(old: Episode, text: str) -> bool:

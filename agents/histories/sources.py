@@ -24,10 +24,9 @@ def read(upload: Upload) -> HistoryImport | None:
         return None
     stage = upload.stack.enter_context(closing(Stage(upload.context)))
     named = upload.format if upload.format in HISTORY_FORMATS else None
-    if inside := _files(upload):
-        found = _Collection(upload, stage, named).load(inside)
-    else:
-        found = _load_one(upload, stage, named)
+    inside = _files(upload)
+    stage.folder = (inside and inside[0].root) or upload.folder
+    found = _Collection(upload, stage, named).load(inside) if inside else _load_one(upload, stage, named)
     if not found:
         return None
     if not stage.rows:
@@ -52,6 +51,7 @@ def _files(upload: Upload) -> list[File]:
     if len(found) != 1:
         return found
     files.check_size(found, context)
+    upload.folder = found[0].root or upload.folder
     upload.file, upload.name, upload.modified = (
         stack.enter_context(found[0].open()),
         found[0].path,

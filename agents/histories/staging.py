@@ -62,6 +62,7 @@ class Stage:
         self.conversations: dict[str, list[int]] = defaultdict(list)  # by session
         self.notes: list[int] = []
         self.memories: dict[str | None, list[int]] = defaultdict(list)  # by mem0's user
+        self.folder = ""  # that the notes are from, if that is known
         self.rows = 0  # that would be written
         self._weights: Counter[str] = Counter()  # by session
         self._source = ""  # the file that is being read, as the start of a warning
@@ -317,6 +318,7 @@ class Stage:
             for number, piece in enumerate(pieces, 1):
                 id = note["external_id"] + (f" ({number})" if number > 1 else "")
                 metadata = note["metadata"] | {"digest": sealing.keyed(storable(piece))[:24]}
+                metadata["folder_digest"] = sealing.keyed(storable(self.folder))[:24] if path else None
                 item = note | {"text": piece, "external_id": id, "metadata": metadata}
                 self.notes.append(self._put(dict(self._note.run_validation(item))))
 

@@ -109,6 +109,7 @@ def prepare(
     file: IO[bytes] | Path,
     *,
     name: str = "",
+    folder: str = "",
     modified: datetime | None = None,
     user: str | None = None,
     format: str | None = None,
@@ -126,6 +127,7 @@ def prepare(
         upload = Upload(
             file=file,
             name=name,
+            folder=folder,
             modified=modified,
             format=format,
             encoding=encoding,

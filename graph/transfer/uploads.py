@@ -54,6 +54,7 @@ class Upload:
     outcome: Outcome
     progress: Progress  # of the reading
     stack: ExitStack  # is closed when the import is over
+    folder: str = ""  # that the file came from, if that is known
 
     @cached_property
     def text(self) -> Text:

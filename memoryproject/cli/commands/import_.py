@@ -87,6 +87,7 @@ def _import(space: "Space", path: Path, options: argparse.Namespace) -> None:
     chosen = {name: getattr(options, name) for name in ("format", "strategy", "encoding", "user")}
     if path.is_file():
         chosen |= {"name": path.name, "modified": datetime.fromtimestamp(path.stat().st_mtime, UTC)}
+        chosen["folder"] = str(path.resolve().parent)
     done = []
     try:
         with (

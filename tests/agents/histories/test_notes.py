@@ -44,11 +44,25 @@ def test_a_folder_and_its_zip_have_the_same_notes(api, actor, space, tmp_path):
     assert send(api, again)["episodes"] == counts(skipped=2)
 
 
-def test_an_edited_note_is_updated_but_a_namesake_is_added(api):
+@pytest.mark.parametrize("path", ["todo.md", "vault/todo.md"])
+def test_an_edited_or_rewritten_note_is_updated(api, path):
     texts = ("Call Tom about the roof", "Call Tom about the roof on Monday", "Water lettuce daily")
-    answers = [send(api, zipped({"todo.md": text}))["episodes"] for text in texts]
-    assert answers == [counts(1), counts(updated=1), counts(1)]
-    assert {text for _, text in turns(api)} == set(texts[1:])
+    answers = [send(api, zipped({path: text})) for text in texts]
+    assert [answer["episodes"] for answer in answers] == [counts(1), counts(updated=1), counts(updated=1)]
+    assert [len(answer["warnings"]) for answer in answers] == [0, 0, 1]
+    assert [text for _, text in turns(api)] == [texts[-1]]
+
+
+def test_namesakes_from_two_folders_each_follow_their_own_file(api, actor, space, tmp_path):
+    steps = [("a", "Call Tom"), ("b", "Water lettuce"), ("b", "Paint fences"), ("a", "Buy milk")]
+    for project, text in steps:
+        import_file(actor, space, folder(tmp_path / project / "docs", {"todo.md": text}))
+    assert {text for _, text in turns(api)} == {"Paint fences", "Buy milk"}
+
+
+def test_notes_without_a_file_name_do_not_replace_each_other(api):
+    for text in ("Call Tom", "Water lettuce", "Paint fences"):
+        assert send(api, text, format="markdown")["episodes"] == counts(1)
 
 
 def test_a_forgotten_note_stays_away(api):
