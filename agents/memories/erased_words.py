@@ -19,6 +19,7 @@ from graph.models import Entity
 from search.text import analysis, stemming
 
 _KINDS = ("memory", "observation", "relation")
+_ENDS = ("source_id", "target_id")
 
 
 def _terms(value: Any, language: str) -> set[str]:
@@ -39,7 +40,7 @@ class Fact:
     kind: str
     id: UUID
     values: Values
-    statement: list[str]  # what it cannot do without
+    statement: list[str | None]  # what it cannot do without
     language: str
     erased: list[set[str]]  # the terms of each erased episode. Empty if the journal no longer has its text
     surviving: list[set[str]]
@@ -79,11 +80,11 @@ def facts(space: Space, to_erase: IdsByKind) -> list[Fact]:
     found = []
     for name, ids in shaken.items():
         rows = tombstones.values_of(space, kinds.registry[name], ids & cited.keys())
-        ends = {row.get(end) for row in rows.values() for end in ("source_id", "target_id")} - {None}
+        ends = {row[end] for row in rows.values() for end in _ENDS if end in row}
         entities = tombstones.values_of(space, kinds.of(Entity), ends) if ends else {}
         for id, row in rows.items():
             statement = [row.get("text"), *row.get("entities", ())]
-            statement += [entities.get(row.get(end), {}).get("name") for end in ("source_id", "target_id")]
+            statement += [entities.get(row[end], {}).get("name") for end in _ENDS if end in row]
             lost, kept = ([said[one] for one in some] for some in (cited[id] & episodes, cited[id] - erased))
             found.append(Fact(name, id, row, statement, language, lost, kept))
     return found
