@@ -9,6 +9,7 @@ import random
 import time
 from collections.abc import Iterator
 from datetime import datetime, timedelta
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -21,6 +22,8 @@ BATCH = 1000
 SESSION = 20
 FIRST_DAY, DAYS = datetime.fromisoformat("2022-01-01T00:00:00Z"), 730
 TAGS = {"third": 0.3, "twentieth": 0.05, "few": 0.001}  # with the share of turns that carry each
+
+Turn = tuple[dict[str, Any], np.ndarray]  # as the API takes it, with its vector
 
 _VECTORS = """
     INSERT INTO search_vector (passage_id, space_id, model, embedding)
@@ -39,11 +42,12 @@ class Mixer:
         random.Random(0).shuffle(self.questions)
         self._turns = [turn for talk in conversations for day in talk["sessions"] for turn in day["turns"]]
 
-    def fill(self, server: Server, space: str, size: int) -> None:
-        """Write the turns through the API, to a server whose model is paused, and their vectors by SQL."""
-        if not hasattr(self, "_real"):
-            self._real = embedding.embed_texts([f"{one['speaker']}: {one['text']}" for one in self._turns])
-        made = self._made(size)
+    @cached_property
+    def _real(self) -> np.ndarray:
+        return embedding.embed_texts([f"{one['speaker']}: {one['text']}" for one in self._turns])
+
+    def fill(self, server: Server, space: str, made: Iterator[Turn], size: int) -> None:
+        """Write so many turns through the API, to a server whose model is paused, and their vectors by SQL."""
         with server.database() as database:
             for at in range(0, size, BATCH):
                 turns, vectors = zip(*(next(made) for _ in range(min(BATCH, size - at))), strict=True)
@@ -54,7 +58,7 @@ class Mixer:
                 database.execute("DELETE FROM search_waiting")
                 time.sleep(1)
 
-    def _made(self, size: int) -> Iterator[tuple[dict[str, Any], np.ndarray]]:
+    def made(self, size: int) -> Iterator[Turn]:
         chance, count = random.Random(size), len(self._turns)
         for at in range(size):
             session, place = divmod(at, SESSION)

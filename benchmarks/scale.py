@@ -4,7 +4,8 @@
 
 The turns and their vectors are mixtures of the file's (see `benchmarks.mixtures`), and the queries are its
 questions, each new to the server. The two sides of a comparison take turns, so that they share any noise.
-Filling takes about twenty minutes; with `--keep`, a second run only measures.
+The large space is written straight into the index (see `benchmarks.direct_fill`). Filling takes about half
+an hour; with `--keep`, a second run only measures.
 """
 
 import argparse
@@ -17,13 +18,13 @@ from typing import Any
 
 import numpy as np
 
-from benchmarks import harness
+from benchmarks import direct_fill, harness
 from benchmarks.harness import Server, Timings, report
-from benchmarks.mixtures import Mixer
+from benchmarks.mixtures import BATCH, Mixer
 from search import embedding
 
 QUERIES, RECALL_QUERIES = 250, 60
-SMALL = 1000
+SMALL, MEDIUM = 1000, 10_000
 UNSCHEDULED = {f"MEMORY_{job}_SECONDS": "0" for job in ("DUPLICATES", "COMMUNITIES", "CONSOLIDATION")}
 FILTERS: dict[str, tuple[dict[str, Any], str]] = {  # as the API takes each, and in SQL
     "no filter": ({}, "true"),
@@ -59,7 +60,7 @@ def prepare(folder: Path, mixer: Mixer, sizes: dict[str, int], then: Callable[[S
         return
     with harness.started(folder, UNSCHEDULED | {"MEMORY_EMBEDDING": "off"}) as server:
         for space, size in sizes.items():
-            mixer.fill(server, space, size)
+            mixer.fill(server, space, mixer.made(size), size)
         then(server)
         with server.database() as database:
             database.execute("VACUUM ANALYZE")
@@ -148,8 +149,14 @@ def vector_recall(server: Server, space: str, questions: list[str]) -> None:
 
 
 def large_space(folder: Path, mixer: Mixer, size: int) -> None:
-    sizes = {"tenth": size // 10, "whole": size}
-    prepare(folder / "large", mixer, sizes, lambda server: None)
+    sizes = {"medium": MEDIUM, "whole": size}
+
+    def fill_large(server: Server) -> None:
+        turns = mixer.made(size)
+        mixer.fill(server, "whole", turns, BATCH)
+        direct_fill.enlarge(server, "whole", turns, size - BATCH)
+
+    prepare(folder / "large", mixer, {"medium": MEDIUM}, fill_large)
     with harness.started(folder / "large", UNSCHEDULED) as server:
         wait_for_hnsw(server, "whole")
         compare(
@@ -176,7 +183,7 @@ def many_spaces(folder: Path, mixer: Mixer, spaces: int) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("file", type=Path, help="the conversations, as JSON")
-    parser.add_argument("--size", type=int, default=100_000, help="turns in the large space; 0 for none")
+    parser.add_argument("--size", type=int, default=1_000_000, help="turns in the large space; 0 for none")
     parser.add_argument("--spaces", type=int, default=1000, help="small spaces side by side; 0 for none")
     parser.add_argument("--keep", type=Path, help="a folder in which the filled instances stay")
     arguments = parser.parse_args()

@@ -42,12 +42,7 @@ _UNFLAG = """
 """
 _CONDEMN = "SET LOCAL lock_timeout = '200ms'; COMMENT ON INDEX {name} IS 'condemned'"
 _IS_CONDEMNED = "SELECT obj_description(to_regclass(%(name)s), 'pg_class') = 'condemned'"
-_CREATE = """
-    SET LOCAL lock_timeout = '1s'; SET LOCAL max_parallel_maintenance_workers = 0;
-    CREATE INDEX IF NOT EXISTS {name} ON search_vector
-    USING hnsw ((embedding::halfvec({dimensions})) halfvec_ip_ops)
-    WHERE model = %(model)s AND indexed
-"""
+_CREATE = "SET LOCAL lock_timeout = '1s'; SET LOCAL max_parallel_maintenance_workers = 0; {definition}"
 # Searches queue behind it while it waits for the table.
 _DROP = "SET LOCAL lock_timeout = '200ms'; DROP INDEX IF EXISTS {name}"
 _NAMES = "SELECT indexname FROM pg_indexes WHERE tablename = 'search_vector' AND indexname ~ '^vector_hnsw_'"
@@ -156,10 +151,18 @@ def _exists(model: str) -> bool:
     return sql.rows("SELECT to_regclass(%(name)s)", name=_name(model)) != [(None,)]
 
 
+def definition(model: str, dimensions: int) -> str:
+    """The statement that creates a model's index. It takes the parameter `model`."""
+    return f"""
+        CREATE INDEX IF NOT EXISTS {_name(model)} ON search_vector
+        USING hnsw ((embedding::halfvec({dimensions})) halfvec_ip_ops) WHERE model = %(model)s AND indexed
+    """
+
+
 def _ensure_index(model: str, dimensions: int) -> bool:
     if dimensions > MOST_DIMENSIONS:
         return False
-    return _exists(model) or _alter(_CREATE.format(name=_name(model), dimensions=dimensions), model=model)
+    return _exists(model) or _alter(_CREATE.format(definition=definition(model, dimensions)), model=model)
 
 
 def _alter(statement: str, **params: str) -> bool:
