@@ -47,7 +47,7 @@ class Mixer:
         return embedding.embed_texts([f"{one['speaker']}: {one['text']}" for one in self._turns])
 
     def fill(self, server: Server, space: str, made: Iterator[Turn], size: int) -> None:
-        """Write so many turns through the API, to a server whose model is paused, and their vectors by SQL."""
+        """Write so many turns through the API, to a server whose model is paused, and vectors by SQL."""
         with server.database() as database:
             for at in range(0, size, BATCH):
                 turns, vectors = zip(*(next(made) for _ in range(min(BATCH, size - at))), strict=True)

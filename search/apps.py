@@ -15,6 +15,7 @@ class SearchConfig(AppConfig):
         from search.index import backlog, consistency, indexing, reindexing, space_models, statistics
         from search.index.mentions import linking, people
         from search.models import Statement, Vector, Waiting
+        from search.query import cache
 
         jobs.register(tasks.EMBEDDINGS)
         chores.register(backlog.EMBEDDING, linking.LINKING, tasks.UPKEEP, tasks.LANGUAGES)
@@ -25,6 +26,8 @@ class SearchConfig(AppConfig):
         hooks.person_readers.add(people.Reader())
         hooks.erasers.add(statistics.forget, order=90)
         hooks.word_erasers.add(statistics.forget)
+        hooks.answer_erasers.add(lambda space, ids: cache.forget(space))
+        hooks.space_erasers.add(cache.forget)
         hooks.backlogs.add(
             backlog.waiting_things,
             linking.waiting_things,

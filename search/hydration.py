@@ -2,15 +2,18 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
-from datetime import UTC
+from datetime import UTC, datetime
+from functools import cached_property
+from typing import Any, NamedTuple
 from uuid import UUID
 
 import numpy as np
 
 from core import kinds
 from search import sql
+from search.query.cached_space import VERSION, Visible
 from search.query.records import of_scope
 from search.query.scopes import Scope
 from search.query.types import Hit, Piece, Rival
@@ -26,23 +29,77 @@ _WHOLE = f"""SELECT string_agg(text, '' ORDER BY chunk) {_CHUNKS}
     AND traits & {Trait.APPENDIX.value} <> {Trait.APPENDIX.value}"""
 _STATED = f"""SELECT ARRAY[start, "end"] FROM search_statement
     WHERE passage_id = p.id AND model = %(model)s AND personal >= {LIKELY_STATEMENT} ORDER BY start"""
+# Empty for metadata that is large, or was before Postgres compressed it. That is read only when it is used.
+_SMALL_METADATA = """CASE WHEN pg_column_size(metadata) > 1000 OR pg_column_compression(metadata) IS NOT NULL
+    THEN '' ELSE metadata::text END"""
 _HITS = f"""
     SELECT id, kind, thing_id, time, memory_kind, external_id, session, speaker, entity, tags, importance,
         seq, archived, traits, role, chunk, text, heading, entities,
         (SELECT name FROM core_agent WHERE id = p.agent_id), confidence, owner_id IS NOT NULL, readers,
-        valid_from > %(judged_at)s, CASE WHEN valid_to IS DISTINCT FROM expires_at THEN valid_to END,
+        valid_from, CASE WHEN valid_to IS DISTINCT FROM expires_at THEN valid_to END,
         CASE WHEN %(has_statements)s AND role = 'user' THEN ARRAY({_STATED}) END,
         CASE WHEN traits & {Trait.HEADED.value} > 0 THEN split_part(reading, chr(10), 1) END,
         CASE WHEN traits & {Trait.PART.value} > 0 THEN ({_WHOLE}) END,
-        (CASE WHEN chunk = 0 THEN metadata ELSE (SELECT metadata {_CHUNKS} AND chunk = 0) END)::text
+        CASE WHEN chunk = 0 THEN {_SMALL_METADATA}
+            ELSE (SELECT {_SMALL_METADATA} {_CHUNKS} AND chunk = 0) END, {VERSION}
     FROM search_passage p WHERE {{which}}
 """
+_METADATA = "SELECT metadata::text FROM search_passage p WHERE thing_id = %(thing)s AND chunk = 0 AND {check}"
 _FIRSTS = "thing_id = ANY(%(things)s::uuid[]) AND chunk = 0 AND {check}"
+
+
+class _Row(NamedTuple):
+    """What is stored of a hit. A cached space keeps these, so none is ever changed."""
+
+    hit: Hit
+    valid_from: datetime | None
+    has_large_metadata: bool
+    version: int
+
+
+class _LargeMetadata(Mapping[str, Any]):
+    """Read at its first use, so that the many candidates that are not served do not pay for theirs."""
+
+    def __init__(self, scope: Scope, thing: UUID) -> None:
+        self._scope, self._thing = scope, thing
+
+    @cached_property
+    def _read(self) -> dict[str, Any]:
+        rows = self._scope.rows(_METADATA.format(check=self._scope.check), thing=self._thing)
+        return json.loads(rows[0][0] or "{}") if rows else {}
+
+    def __getitem__(self, name: str) -> Any:
+        return self._read[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._read)
+
+    def __len__(self) -> int:
+        return len(self._read)
 
 
 def by_id(scope: Scope, ids: Sequence[int]) -> dict[int, Hit]:
     """A passage that has gone, or turned private, since it was scored is left out."""
-    return _hits(scope, f"id = ANY(%(ids)s) AND {scope.check}", ids=sql.integers(ids)) if ids else {}
+    held = scope.cached.space.hits if scope.cached else {}
+    rows = {id: held[id] for id in _allowed(scope.cached, ids) if id in held} if scope.cached else {}
+    if missing := [id for id in ids if id not in rows]:
+        statement = _HITS.format(which=f"id = ANY(%(ids)s) AND {scope.check}")
+        read = _parsed(scope, scope.prepared_rows(statement, ids=sql.integers(missing), **_params(scope)))
+        rows |= read
+        if scope.cached and read:
+            space = scope.cached.space
+            versions = space.passages["version"][space.rows_of(np.array(list(read)))].tolist()
+            held |= {
+                id: row
+                for (id, row), known in zip(read.items(), versions, strict=True)
+                if row.version == known
+            }
+    return _with_disputes(scope, _judged(scope, rows))
+
+
+def _allowed(cached: Visible, ids: Sequence[int]) -> list[int]:
+    asked = np.array(ids, dtype=np.int64)
+    return asked[cached.allowed[cached.space.rows_of(asked)]].tolist()
 
 
 def by_thing(scope: Scope, ids: Collection[UUID]) -> dict[UUID, Hit]:
@@ -58,17 +115,19 @@ def chunks(scope: Scope, id: UUID) -> list[Hit]:
 
 def of_ranking(scopes: Sequence[Scope], ranking: Ranking, chosen: np.ndarray, explain: bool) -> list[Hit]:
     """The hits for these places among a ranking's candidates, with their scores."""
-    passages = ranking.passages[chosen]
+    passages = ranking.passages.take(chosen)
     known: dict[int, Hit] = {}
     for scope in scopes:
         known |= by_id(scope, of_scope(passages, scope.number)["id"].tolist())
     hits: dict[tuple[str, UUID], Hit] = {}
     statements, later = scoring.best_sentences(ranking), successors.sure(ranking.evidence)
-    for at, id in zip(chosen.tolist(), passages["id"].tolist(), strict=True):
+    columns = chosen, passages["id"], ranking.scores[chosen].round(6), ranking.related[chosen]
+    for at, id, score, related in zip(*(column.tolist() for column in columns), strict=True):
         if hit := known.get(id):
-            hit.score, hit.related = round(float(ranking.scores[at]), 6), bool(ranking.related[at])
-            hit.place, hit.statements = at, [hit.in_chunk(span) for span in statements.get(id, ())]
-            if successor := known.get(later.get(id, 0)):
+            hit.score, hit.related, hit.place = score, related, at
+            if id in statements:
+                hit.statements = [hit.in_chunk(span) for span in statements[id]]
+            if id in later and (successor := known.get(later[id])):
                 hit.successor = successor.id
             if explain:
                 hit.signals = {name: round(float(share[at]), 6) for name, share in ranking.shares.items()}
@@ -83,7 +142,10 @@ def newest(scope: Scope, limit: int) -> list[Hit]:
 
 
 def _hits(scope: Scope, which: str, **params: object) -> dict[int, Hit]:
-    hits = _read(scope, which, **params)
+    return _with_disputes(scope, _read(scope, which, **params))
+
+
+def _with_disputes(scope: Scope, hits: dict[int, Hit]) -> dict[int, Hit]:
     if scope.several_writers:
         _note_disputes(scope, [hit for hit in hits.values() if _can_be_disputed(hit)])
     return hits
@@ -131,15 +193,35 @@ def _disputes(scope: Scope, hits: Sequence[Hit]) -> dict[UUID, set[UUID]]:
 
 
 def _read(scope: Scope, which: str, **params: object) -> dict[int, Hit]:
+    return _judged(scope, _parsed(scope, scope.rows(_HITS.format(which=which), **_params(scope), **params)))
+
+
+def _params(scope: Scope) -> dict[str, object]:
+    return {"has_statements": scope.has_statements or bool(scope.cached), "model": scope.model}
+
+
+def _judged(scope: Scope, rows: Mapping[int, _Row]) -> dict[int, Hit]:
+    """New hits, with what depends on who asks, and when."""
     hits = {}
-    params |= {"has_statements": scope.has_statements, "model": scope.model, "judged_at": scope.moment}
-    for row in scope.rows(_HITS.format(which=which), **params):
+    for id, (stored, valid_from, has_large_metadata, _) in rows.items():
+        hit = hits[id] = stored.changed()
+        hit.several_writers = scope.several_writers
+        hit.ended = hit.ends_at is not None and hit.ends_at <= scope.moment
+        hit.upcoming = valid_from is not None and valid_from > scope.moment
+        if has_large_metadata:
+            hit.metadata = _LargeMetadata(scope, hit.id)
+    return hits
+
+
+def _parsed(scope: Scope, rows: Sequence[tuple[Any, ...]]) -> dict[int, _Row]:
+    found = {}
+    for row in rows:
         id, kind, thing, time, memory_kind, external_id, session, speaker, entity, *rest = row
         tags, importance, seq, archived, traits, role, number, chunk, *rest = rest
-        heading, entities, agent, confidence, private, readers, upcoming, ends_at, *rest = rest
-        stated, header, whole, metadata = rest
+        heading, entities, agent, confidence, private, readers, valid_from, ends_at, *rest = rest
+        stated, header, whole, metadata, version = rest
         excerpt = bool(traits & Trait.EXCERPT.value)
-        hits[id] = Hit(
+        hit = Hit(
             kind=kind,
             id=thing,
             space=scope.space.name,
@@ -167,12 +249,10 @@ def _read(scope: Scope, which: str, **params: object) -> dict[int, Hit]:
             indent=len(chunk) - len(chunk.lstrip()),
             pieces=[Piece(number, 0, chunk.strip())] if excerpt else (),
             agent=agent,
-            several_writers=scope.several_writers,
             confidence=confidence,
             private=private,
             to=readers or (),
             ends_at=ends_at,
-            ended=bool(ends_at and ends_at <= scope.moment),
-            upcoming=bool(upcoming),
         )
-    return hits
+        found[id] = _Row(hit, valid_from, metadata == "", version)
+    return found

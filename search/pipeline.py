@@ -12,7 +12,7 @@ from search import earlier, embedding, hydration
 from search.policy import RANKING_WEIGHTS
 from search.query import planning, vocabulary
 from search.query.planning import Plan
-from search.query.records import distinct, of_scope
+from search.query.records import distinct, joined, of_scope
 from search.query.scopes import Scope, scopes, surveyed
 from search.query.types import Answer, Filters, Hit, SearchRequest
 from search.ranking import fusion, reranking, scoring, signals
@@ -110,13 +110,13 @@ def _retrieve(retrievers: Sequence[Retriever]) -> Candidates:
 
 def _score(seen: Sequence[Scope], plan: Plan, retrievers: Sequence[Retriever], found: Candidates) -> Ranking:
     """Score the candidates and their neighbours, and again as long as a retriever finds more."""
-    passages, unread = neighbours.CANDIDATE.read(), found.passages
+    passages, unread = neighbours.CANDIDATE.empty, found.passages
     while True:
         read = neighbours.read(seen, plan, unread)
         if plan.request.min_similarity is not None and (probe := plan.vector.probe):
             cosines = [semantic.of_ids(one, probe, of_scope(read, one.number)["id"]) for one in seen]
-            found += Candidates(cosines=np.concatenate(cosines))
-        passages = distinct(np.concatenate([passages, read]))
+            found += Candidates(cosines=joined(*cosines))
+        passages = distinct(joined(passages, read))
         ranking = scoring.score(plan, passages, found)
         if not (more := [one for retriever in retrievers if (one := retriever.expand(ranking))]):
             return ranking

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from typing import Any
+from uuid import UUID
 
 import numpy as np
 import orjson
@@ -40,6 +41,11 @@ def run(statement: str, params: Mapping[str, Any] | None = None, **more: Any) ->
 def integers(numbers: Iterable[int]) -> str:
     """An array literal, which is many times faster to send than a list."""
     return "{" + ",".join(map(str, numbers)) + "}"
+
+
+def uuids(ids: Iterable[UUID]) -> str:
+    """The same for ids."""
+    return "{" + ",".join([id.hex for id in ids]) + "}"
 
 
 def json(value: Any) -> str:

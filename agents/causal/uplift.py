@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from datetime import datetime
-from functools import lru_cache
 from statistics import fmean
 from uuid import UUID
 
@@ -13,7 +12,7 @@ from agents.causal import ends
 from agents.causal.models import CausalEdge
 from core.access.actors import Actor
 from core.models import Space
-from search import sql
+from core.postgres import presence
 
 WEIGHT = 0.25  # on a scale where the best match scores 1
 LEAST_CONFIDENCE = 0.6
@@ -24,7 +23,7 @@ def of(
     actor: Actor, spaces: Sequence[Space], ids: Iterable[UUID], as_of: datetime | None = None
 ) -> dict[UUID, float]:
     """The mean uplift of each of these things that has edges. The actor must be able to see the things."""
-    spaces = [space for space in spaces if space.exists and _has_edges(space.id, space.changed_at)]
+    spaces = [space for space in spaces if presence.has(space, CausalEdge._meta.db_table)]
     if not spaces:
         return {}
     rows = CausalEdge.objects.filter(
@@ -59,9 +58,3 @@ def _worth(edge: CausalEdge) -> float:
         return (edge.uplift or 0) * (1 - edge.confounder_score)
     observed = edge.origin == CausalEdge.Origin.ESTIMATED and not edge.experiment
     return (edge.uplift or 0) * (UNCHECKED if observed else 1)
-
-
-@lru_cache(maxsize=4096)
-def _has_edges(space_id: int, changed_at: datetime) -> bool:
-    """Every write moves `changed_at`, so a space without edges is asked at most once after each."""
-    return bool(sql.rows("SELECT 1 FROM causal_causaledge WHERE space_id = %(id)s LIMIT 1", {"id": space_id}))

@@ -48,7 +48,7 @@ def of_item(salt: bytes, hit: Hit, version: int = max(_FIELDS_ADDED)) -> bytes:
         "id": hit.id,
         "kind": hit.kind,
         "memory_kind": hit.memory_kind,
-        "metadata": orjson.Fragment(canonical(hit.metadata)) if hit.metadata else {},
+        "metadata": orjson.Fragment(canonical(dict(hit.metadata))) if hit.metadata else {},
         "role": hit.role,
         "session": hit.session,
         "space": hit.space,

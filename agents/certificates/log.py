@@ -23,6 +23,7 @@ from core.access.actors import Actor
 from core.errors import NotFound
 from core.ids import parse_id
 from core.models import Key, Space
+from core.postgres import prepared
 from search import sql
 from search.query import planning
 from search.query.access import with_others
@@ -36,7 +37,6 @@ _FILTERS = [field.name for field in fields(Filters) if field.name not in _UNLIST
 
 # Commit asynchronously: waiting for the disk would dominate the cost. A crash may lose the latest recalls.
 _INSERT = """
-    SET LOCAL synchronous_commit = off;
     INSERT INTO certificates_loggedrecall (
         id, space_name, "also", agent_id, rule, created_at, item_ids, item_kinds, item_spaces, excerpts,
         seed, leaves, requirements, language, signal_names, signals, opening, lines, standing)
@@ -44,6 +44,7 @@ _INSERT = """
         %(id)s, %(space)s, %(also)s, %(agent)s, %(rule)s, %(now)s, %(ids)s, %(kinds)s, %(spaces)s,
         %(excerpts)s, %(seed)s, %(leaves)s, %(requirements)s, %(language)s, %(names)s, %(signals)s,
         %(opening)s, %(lines)s, %(standing)s)
+    RETURNING set_config('synchronous_commit', 'off', true)
 """
 
 
@@ -70,7 +71,7 @@ def record(
         "agent": actor.agent_id,
         "rule": sql.json(_rule(actor, question.filters)),
         "now": timezone.now(),
-        "ids": _array(hit.id.hex for hit in items),
+        "ids": sql.uuids(hit.id for hit in items),
         "kinds": _array(hit.kind for hit in items),
         "spaces": sql.integers(names.index(hit.space) for hit in items),
         "excerpts": sql.json({str(hit.id): _spans(hit) for hit in items if hit.excerpt}),
@@ -89,7 +90,7 @@ def record(
 
 def _insert(row: dict[str, Any]) -> None:
     try:
-        sql.run(_INSERT, row)
+        prepared.rows(_INSERT, row)
     except DatabaseError as error:
         logger.warning("A recall was not logged: %s", type(error).__name__)
 

@@ -75,7 +75,9 @@ def items_now(recall: LoggedRecall, spaces: Sequence[Space]) -> list[Item]:
                 hit, chunks[hit.id] = earlier.with_text(hit, former), dict(enumerate(earlier.chunks(former)))
             item, served = by_id[hit.id], (recall.standing or {}).get(str(hit.id), {})
             rivals = [Rival(UUID(id), None) for id in served.get("disputed_by", ())]
-            as_served = replace(hit, disputed_by=rivals, metadata=hit.metadata | served.get("counts", {}))
+            as_served = replace(
+                hit, disputed_by=rivals, metadata={**hit.metadata, **served.get("counts", {})}
+            )
             forms = _forms(as_served, chunks[hit.id], recall.excerpts.get(str(hit.id)))
             same = next((form for form in forms if leaves.is_of_item(item.leaf, item.salt, form)), None)
             item.text = blobs.marked((same or hit).text)

@@ -2,8 +2,6 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from datetime import datetime
-from functools import lru_cache
 from typing import Any, Generic, TypeVar
 
 from agents.experience import formulas
@@ -11,7 +9,8 @@ from agents.experience.models import Attempt, Pattern, Practised, Skill
 from core import hooks, kinds
 from core.access.actors import Actor
 from core.models import Space, Thing
-from search import pipeline, sql
+from core.postgres import presence
+from search import pipeline
 from search.query.types import Filters, Reserved, SearchRequest, pick
 from search.ranking import signals
 
@@ -124,12 +123,5 @@ def patterns(actor: Actor, space: Space, asked: Asked) -> Found[Pattern]:
 
 def places_for_lessons(spaces: Sequence[Space]) -> Reserved | None:
     """For a recall: however many successes there are, the nearest failures get a place."""
-    taught = [space for space in spaces if space.exists and _has_lessons(space.id, space.changed_at)]
+    taught = [space for space in spaces if presence.has(space, Attempt._meta.db_table, _TAUGHT)]
     return Reserved(_among(Attempt, taught, [_TAUGHT], {}), MOST_LESSONS) if taught else None
-
-
-@lru_cache(maxsize=4096)
-def _has_lessons(space_id: int, changed_at: datetime) -> bool:
-    """Every write moves `changed_at`, so a space is asked at most once after each."""
-    statement = f"SELECT 1 FROM {Attempt._meta.db_table} WHERE space_id = %(id)s AND {_TAUGHT} LIMIT 1"
-    return bool(sql.rows(statement, id=space_id))

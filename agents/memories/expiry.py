@@ -15,16 +15,17 @@ from core.errors import Busy, NotFound
 from core.jobs.runs import Run
 from core.models import Space, Veto
 from core.operations import operation
+from core.postgres import presence
 from search import sql
 
 BATCH = 100
 
 _FINDABLE = Q(archived_at__isnull=True) | Q(archive_reason=Memory.ArchiveReason.DECAYED)
-# `_lapsed_values` again: every read asks this, and the ORM is slower to compile it than Postgres to run it.
-_ANY_LAPSED = """
-    SELECT 1 FROM agents_memory
-    WHERE key IS NOT NULL AND expires_at <= %(now)s AND (archived_at IS NULL OR archive_reason = 'decayed')
-        AND space_id = %(space)s LIMIT 1
+# `_lapsed_values` again: reads ask this, and the ORM is slower to compile it than Postgres to run it.
+_TEMPORARY = """key IS NOT NULL AND expires_at IS NOT NULL
+    AND (archived_at IS NULL OR archive_reason = 'decayed')"""
+_ANY_LAPSED = f"""
+    SELECT 1 FROM agents_memory WHERE {_TEMPORARY} AND expires_at <= %(now)s AND space_id = %(space)s LIMIT 1
 """
 
 
@@ -54,7 +55,9 @@ def end_temporary_values() -> bool:
 def before_reading(space: Space) -> None:
     """The same for one space, so that a read never finds a key between two values."""
     # A transaction is somebody's write or a read-only snapshot, and this must join neither.
-    if not connection.in_atomic_block and sql.rows(_ANY_LAPSED, space=space.id, now=timezone.now()):
+    if connection.in_atomic_block or not presence.has(space, "agents_memory", _TEMPORARY):
+        return
+    if sql.rows(_ANY_LAPSED, space=space.id, now=timezone.now()):
         _end_values(space)
 
 

@@ -1,7 +1,7 @@
 """The forms in which an item can go into a prompt, from the fullest that is worth its tokens down. Pure."""
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from search.query.types import GAP, Hit, Piece
 from search.text import analysis, chunking, sentences
@@ -29,9 +29,9 @@ class Excerpter:
             yield hit
         elif hit.statements:
             if not hit.excerpt and chunking.size(hit.text) <= max(SHORT_TURN, WHOLE_TURN_SHARE * self.budget):
-                yield replace(hit, section=STATEMENTS)
+                yield hit.changed(section=STATEMENTS)
             chunks = (hit, *hit.more) if is_best else (hit,)
-            yield replace(cut((one, self._relevant(one)) for one in chunks), section=STATEMENTS)
+            yield cut((one, self._relevant(one)) for one in chunks).changed(section=STATEMENTS)
         elif hit.role in ("assistant", "tool") and not is_best and chunking.size(hit.text) > REPLY:
             yield cut([(hit, self._matching(hit.chunk, REPLY))])
         else:
@@ -56,7 +56,7 @@ class Excerpter:
             for start, end in self._relevant(hit)
             if not any(start < until and since < end for since, until in taken)
         ]
-        return replace(cut([(hit, spans)]), section=STATEMENTS) if spans else None
+        return cut([(hit, spans)]).changed(section=STATEMENTS) if spans else None
 
     def _relevant(self, hit: Hit) -> list[Span]:
         """A person's statements, and their other sentences that have words of the query."""
@@ -140,7 +140,7 @@ def cut(parts: Iterable[tuple[Hit, Sequence[Span]]]) -> Hit:
 
 def of(hit: Hit, pieces: Iterable[Piece]) -> Hit:
     pieces = sorted(pieces)
-    return replace(hit, text=GAP.join(one.text for one in pieces), excerpt=True, pieces=pieces)
+    return hit.changed(text=GAP.join(one.text for one in pieces), excerpt=True, pieces=pieces)
 
 
 def _joined(text: str, spans: Iterable[Span]) -> list[Span]:

@@ -1,7 +1,6 @@
 """Keeps the lines of a dispute, and the values of a timeline, next to each other. Pure."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from uuid import UUID
 
 from agents.recall.context import HANDED_OVER, ContextFormatter
@@ -27,5 +26,5 @@ def together(
         elif hit.id not in placed:
             placed |= groups[hit.id]
             members = sorted((served[id] for id in groups[hit.id]), key=lambda one: (one.time, one.seq))
-            ordered += [replace(one, section=formatter.title(hit)) for one in members]
+            ordered += [one.changed(section=formatter.title(hit)) for one in members]
     return ordered

@@ -9,6 +9,7 @@ from django.utils import timezone
 
 from core.access.actors import Actor
 from core.models import Space
+from core.postgres import presence
 from search import sql
 from search.query.types import Hit
 
@@ -28,12 +29,14 @@ _DRAWN = f"""
 
 
 def mark(actor: Actor, spaces: Sequence[Space], hits: Sequence[Hit], as_of: datetime | None = None) -> None:
+    if not any(presence.has(space, "agents_memory") for space in spaces):
+        return
     if not (turns := {hit.id: hit for hit in hits if hit.prompt.conversational}):
         return
     drawn: dict[UUID, list[bool]] = defaultdict(list)
     for id, is_outdated in sql.rows(
         _DRAWN,
-        ids="{" + ",".join(id.hex for id in turns) + "}",
+        ids=sql.uuids(turns),
         spaces=[space.id for space in spaces],
         moment=as_of or timezone.now(),
         sees_all=actor.sees_all,

@@ -1,7 +1,7 @@
 """Fills a budget of tokens with items, best first, and notes why the others were left out."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from uuid import UUID
 
 from agents.recall import excerpts, tokens
@@ -80,7 +80,7 @@ class Pack:
         """A disputed claim goes in with its rivals, or not at all."""
         used, sections, count = self._used, set(self._sections), len(self.lines)
         title = self.formatter.title(hit)
-        rivals = [replace(one, section=title) for one in hit.rivals if one.id not in self.items]
+        rivals = [one.changed(section=title) for one in hit.rivals if one.id not in self.items]
         if not all(self._add(self._excerpter.forms(one, is_best=is_best), share) for one in (hit, *rivals)):
             self._used, self._sections = used, sections
             del self.lines[count:]

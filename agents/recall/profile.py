@@ -16,6 +16,7 @@ from agents.recall import excerpts
 from agents.recall.context import HANDED_OVER
 from core.access.actors import Actor
 from core.models import Space
+from core.postgres import presence
 from search import hydration, vectors
 from search.query.scopes import Scope, scopes
 from search.query.types import Filters, Hit
@@ -66,6 +67,7 @@ class _Statement(NamedTuple):
 
 def pinned(actor: Actor, spaces: Sequence[Space], filters: Filters) -> list[Hit]:
     """The hand-overs that wait for the actor, and the pinned memories, the most important first."""
+    spaces = [space for space in spaces if presence.has(space, "agents_memory", 'pinned OR "to" IS NOT NULL')]
     found = [hit for scope in scopes(actor, spaces, filters) for hit in _memories(scope, "m.pinned")]
     return _weightiest_first(found)
 
@@ -85,7 +87,7 @@ def candidates(
             memories = [hit for hit in memories if not _tells_of_others(hit, speaker, scope.speakers)]
             scope.condition.add("lower(p.speaker) = lower(%(whose)s)", whose=speaker)
         found += memories + (_statements(scope) if scope.has_statements else [])
-    return [replace(hit, section=hit.section or HEADING) for hit in _weightiest_first(found)]
+    return [hit.changed(section=hit.section or HEADING) for hit in _weightiest_first(found)]
 
 
 def is_waiting(candidate: Hit) -> bool:
@@ -118,7 +120,7 @@ def _memories(scope: Scope, which: str) -> list[Hit]:
     statement = _MEMORIES.format(check=scope.check, which=f"({which} OR {_WAITS})")
     weights = dict(scope.rows(statement, most=MOST, me=scope.actor.agent and scope.actor.name))
     hits = [
-        replace(hit, score=round(weights[id], 6)) for id, hit in hydration.by_id(scope, list(weights)).items()
+        hit.changed(score=round(weights[id], 6)) for id, hit in hydration.by_id(scope, list(weights)).items()
     ]
     return [_handed_over(scope, hit) if hit.score >= _WAITING else hit for hit in hits]
 
@@ -126,7 +128,7 @@ def _memories(scope: Scope, which: str) -> list[Hit]:
 def _handed_over(scope: Scope, hit: Hit) -> Hit:
     """No query picks a part of a long one, so all of it is offered."""
     more = hydration.chunks(scope, hit.id)[1:] if hit.excerpt else ()
-    return replace(hit, section=HANDED_OVER, more=more)
+    return hit.changed(section=HANDED_OVER, more=more)
 
 
 def _tells_of_others(memory: Hit, speaker: str, speakers: Sequence[str]) -> bool:

@@ -11,6 +11,7 @@ from uuid import UUID
 from agents.recall.excerpts import shared_words
 from core.access.actors import Actor
 from core.models import Space
+from core.postgres import prepared, presence
 from search import hydration, sql
 from search.query.scopes import scopes
 from search.query.types import Filters, Hit
@@ -43,12 +44,14 @@ def with_answers(
     """`hits` are search's, best first. An answer ranks as the best of its steps, or as its request if that is
     the best match of all. Steps stay as they are if their answer is hidden, filtered out or "I don't know".
     """
+    if not any(presence.has(space, "search_spaceindex", "has_assistant") for space in spaces):
+        return list(hits)
     leading = {
         hit.id: hit
         for hit in hits
         if hit.related and (hit.role in ("assistant", "tool") or (hit.role and hit is hits[0]))
     }
-    if not (leading and (answer_of := dict(sql.rows(_ANSWERS, ids=list(leading))))):
+    if not (leading and (answer_of := dict(prepared.rows(_ANSWERS, {"ids": sql.uuids(leading)})))):
         return list(hits)
     by_answer: dict[UUID, list[Hit]] = defaultdict(list)
     for id, hit in leading.items():

@@ -1,7 +1,7 @@
 """How things are written into a prompt. Each searchable kind has a `PromptStyle`. Pure."""
 
 import re
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date, datetime, tzinfo
 from typing import Any
@@ -58,7 +58,7 @@ class Item:
     speaker: str | None
     entity: str | None
     tags: list[str]
-    metadata: dict[str, Any]
+    metadata: Mapping[str, Any]
     importance: float | None
     seq: int
     chunk: str  # the passage that matched; all of the text unless the thing is long

@@ -19,6 +19,7 @@ _KEEPALIVE = {
 
 # A restore commits this table with the backup, and drops it once it has done the later erasures again.
 WAITING_ERASURES = "restore_erasure"
+_CHECK = f"SELECT to_regclass('{WAITING_ERASURES}')::oid, pg_backend_pid()"
 
 
 class RestoreUnfinished(OperationalError):
@@ -60,7 +61,9 @@ class DatabaseWrapper(base.DatabaseWrapper):
         """One round trip shows that the connection is alive, and that the data may be served."""
         try:
             connection.autocommit = True
-            (waiting,) = connection.execute(f"SELECT to_regclass('{WAITING_ERASURES}')").fetchone()
+            waiting, process = psycopg.Cursor(connection).execute(_CHECK).fetchall()[0]
+            # A pooler such as PgBouncer names a process of its own making, and would lose what is prepared.
+            connection.prepare_threshold = 1 if process == connection.pgconn.backend_pid else None
             if waiting and not self.may_finish_restore:
                 raise RestoreUnfinished(
                     "A restore has not finished. If it was interrupted, restart the server to finish it."
@@ -79,6 +82,15 @@ class DatabaseWrapper(base.DatabaseWrapper):
             if server.heard_at < began:  # else the server is there, and the pool was only in full use
                 server.failed()
             raise
+
+    def prepared_cursor(self, binary: bool) -> Any:
+        """For `core.postgres.prepared`. Django's own cursors write the parameters into the statement."""
+        self.close_if_health_check_failed()
+        self.ensure_connection()
+        with self.wrap_database_errors:
+            cursor = base.ServerBindingCursor(self.connection)
+            cursor.format = psycopg.pq.Format(binary)
+            return self._prepare_cursor(cursor)  # type: ignore[attr-defined]
 
     def chunked_cursor(self) -> Any:
         """A server-side cursor that outlives its transaction would be lost behind PgBouncer."""

@@ -9,17 +9,16 @@ from typing import Any, TypeVar
 
 from django.db import connection, models
 
+from core.postgres import prepared
+
 M = TypeVar("M", bound=models.Model)
 
 
 def find(model: type[M], field: str, value: str, *, related: str | None = None) -> M | None:
     """The row whose `field` is `value`. `related` names a required foreign key whose row is read with it."""
-    with connection.cursor() as cursor:
-        cursor.execute(_statement(model, field, related), [value])
-        found = cursor.fetchone()
-    if found is None:
+    if not (found := prepared.rows(_statement(model, field, related), [value], binary=False)):
         return None
-    columns = iter(found)
+    columns = iter(found[0])
     row = _instance(model, columns)
     if related:
         other: Any = model._meta.get_field(related).related_model

@@ -5,6 +5,7 @@ Postgres packs all the records of an answer into one value, which costs far less
 
 from collections.abc import Sequence
 from datetime import UTC, datetime, timedelta
+from typing import Any
 
 import numpy as np
 
@@ -22,6 +23,22 @@ _COMMON = [
 BY_ASSISTANT = ("by_assistant", "?", "boolsend(p.role IN ('assistant', 'tool') IS TRUE)")
 LENGTH = ("length", ">i4", "int4send(p.length)")
 TIME = ("time", ">i8", "timestamptz_send(p.time)")
+# What the ranking reads of a passage, whatever the query.
+SCORED = [
+    LENGTH,
+    TIME,
+    BY_ASSISTANT,
+    ("chunk", ">i4", "int4send(p.chunk)"),
+    ("chunks", ">i4", "int4send(p.chunks)"),
+    # Equal for passages in which one speaker says the same again in one thread.
+    (
+        "wording",
+        ">i8",
+        "int8send(hashtextextended(coalesce(p.speaker || p.text, p.id::text), coalesce(p.thread, p.id)))",
+    ),
+    ("size", ">i4", "int4send(octet_length(p.text))"),
+    ("traits", ">i2", "int2send(p.traits)"),
+]
 _EPOCH = datetime(2000, 1, 1, tzinfo=UTC)  # from which Postgres counts microseconds
 
 
@@ -30,11 +47,14 @@ class Layout:
 
     def __init__(self, *fields: tuple[str, str, str]) -> None:
         every = [*_COMMON, *fields]
-        self.sql = f"string_agg({' || '.join(sql for _, _, sql in every)}, '')"
+        self.names = [name for name, _, _ in every]
+        self.each = " || ".join(sql for _, _, sql in every)  # one record
+        self.sql = f"string_agg({self.each}, '')"
         self._sent = np.dtype([(name, type) for name, type, _ in every])
         self.dtype = self._sent.newbyteorder("=")
+        self.empty = np.empty(0, self.dtype)
 
-    def read(self, rows: Sequence[tuple[bytes | None]] = ()) -> np.ndarray:
+    def read(self, rows: Sequence[tuple[Any, ...]]) -> np.ndarray:
         return np.frombuffer(b"".join(packed or b"" for (packed,) in rows), self._sent).astype(self.dtype)
 
 
@@ -61,13 +81,22 @@ SUCCESSOR = Layout(  # a statement that was made after another, its anchor, on a
 
 
 def project(records: np.ndarray, layout: Layout) -> np.ndarray:
-    """The same records with only the fields of a narrower layout."""
-    return records[list(layout.dtype.names or ())].astype(layout.dtype)
+    """The same records with only the fields of a layout with which theirs begins."""
+    raw = np.ascontiguousarray(records).view(np.uint8).reshape(-1, records.itemsize)
+    return np.frombuffer(raw[:, : layout.dtype.itemsize].tobytes(), layout.dtype)
+
+
+def joined(*parts: np.ndarray) -> np.ndarray:
+    """Records of one layout as one array. `np.concatenate` is slow to compare their fields."""
+    filled = [part for part in parts if len(part)] or parts[:1]
+    if len(filled) == 1:
+        return filled[0]
+    return np.frombuffer(b"".join([part.tobytes() for part in filled]), filled[0].dtype)
 
 
 def places(*records: np.ndarray) -> np.ndarray:
     """Records of any layouts as one array of `PLACE`."""
-    return np.concatenate([PLACE.read(), *(project(part, PLACE) for part in records)])
+    return joined(PLACE.empty, *(project(part, PLACE) for part in records if len(part)))
 
 
 def microseconds(moment: datetime) -> int:
@@ -76,7 +105,7 @@ def microseconds(moment: datetime) -> int:
 
 
 def of_scope(records: np.ndarray, number: int) -> np.ndarray:
-    return records[records["thing"] % MOST_SCOPES == number]
+    return records.compress(records["thing"] % MOST_SCOPES == number)
 
 
 def has_no_thread(records: np.ndarray) -> np.ndarray:
@@ -85,17 +114,20 @@ def has_no_thread(records: np.ndarray) -> np.ndarray:
 
 def first_of_each(keys: np.ndarray) -> np.ndarray:
     """Where each distinct key first stands, in order."""
-    return np.sort(np.unique(keys, return_index=True)[1])
+    order = keys.argsort(kind="stable")
+    ordered, is_first = keys[order], np.ones(len(keys), dtype=bool)
+    is_first[order[1:]] = ordered[1:] != ordered[:-1]
+    return is_first.nonzero()[0]
 
 
 def distinct(records: np.ndarray) -> np.ndarray:
-    return records[first_of_each(records["id"])]
+    return records.take(first_of_each(records["id"])) if len(records) > 1 else records
 
 
 def first_things(ordered: np.ndarray, count: int) -> np.ndarray:
     """The first passage of each of the first things, so that a long thing takes only one place."""
-    return ordered[first_of_each(ordered["thing"])[:count]]
+    return ordered.take(first_of_each(ordered["thing"])[:count])
 
 
 def count_things(records: np.ndarray) -> int:
-    return len(np.unique(records["thing"]))
+    return len(set(records["thing"].tolist()))

@@ -10,10 +10,12 @@ from django.utils import timezone
 from core import hooks
 from core.access.actors import Actor
 from core.models import Space
+from core.postgres import prepared
 from search import embedding, sql
 from search.index import writers
 from search.index.statistics import SMALL_SPACE
-from search.query import conditions
+from search.query import cache, conditions
+from search.query.cached_space import LISTING, Listing, Visible
 from search.query.conditions import Condition
 from search.query.types import Filters
 from search.text.english.traits import Trait
@@ -24,7 +26,7 @@ _INDEX = f"""
     SELECT passages, language || stale_languages, approximate_models, average_length, speakers,
         {writers.SOME},
         has_entities, has_listed_entities, has_assistant,
-        EXISTS (SELECT FROM search_statement WHERE space_id = %(space)s)
+        EXISTS (SELECT FROM search_statement WHERE {prepared.in_space()})
     FROM search_spaceindex WHERE space_id = %(space)s
 """
 _SURVEY = """
@@ -55,6 +57,8 @@ class Scope:
     small: bool = False  # every passage in it can be read
     ids: str | None = None  # all its passages, where a filter has made a large space small
     notes: dict[str, Any] = field(default_factory=dict)  # what the retrievers did, for `explain`
+    # The same passages in this process's memory. A scope that is made from this one does not inherit them.
+    cached: Visible | None = field(default=None, init=False)
 
     @property
     def model(self) -> str:
@@ -94,8 +98,31 @@ class Scope:
         return replace(self, condition=conditions.condition(self.actor, stated, self.moment), ids=None)
 
     def rows(self, statement: str, **params: Any) -> list[tuple[Any, ...]]:
-        own = {"space": self.space.id, "number": self.number, "scope_ids": self.ids}
-        return sql.rows(statement, self.condition.params | own, **params)
+        return sql.rows(statement, self._params(), **params)
+
+    def prepared_rows(self, statement: str, **params: Any) -> list[tuple[Any, ...]]:
+        """For a statement that suits `core.postgres.prepared`. Filters combine in too many ways for that."""
+        if self.condition.narrowed or self.filters.as_of or self.filters.also_during:
+            return self.rows(statement, **params)
+        return prepared.rows(statement, self._params() | params)
+
+    def _params(self) -> dict[str, Any]:
+        return self.condition.params | {"space": self.space.id, "number": self.number, "scope_ids": self.ids}
+
+    def survey_cached(self) -> bool:
+        """As `survey`, by way of the process's copy of the space. Returns whether it can have one."""
+        model = self.model
+        if self.passages > SMALL_SPACE.value or not cache.admits(self.space, model, self.passages):
+            return False
+        listing = Listing(*self.prepared_rows(LISTING.format(condition=self.condition), model=model)[0])
+        if (copy := cache.current(self.space, model, listing)) is None:
+            return False
+        self.cached = Visible.of(copy, listing, self.number)
+        lengths = self.cached.column("length")
+        self.small, self.passages = True, len(lengths)
+        self.average_length = int(lengths.sum()) / (len(lengths) or 1)
+        self.speakers = sorted(set(self.cached.column("speaker").tolist()) - {None})
+        return True
 
     def survey(self) -> None:
         """Count what the search may see, if that is little enough to be read in full."""
@@ -119,7 +146,7 @@ def scopes(
     for space in {space.id: space for space in spaces if space.exists}.values():
         for prepare in hooks.read_preparers:
             prepare(space)
-        for row in sql.rows(_INDEX, space=space.id, agent=actor.agent_id, name=actor.name):
+        for row in prepared.rows(_INDEX, {"space": space.id, "agent": actor.agent_id, "name": actor.name}):
             passages, languages, approximate, length, speakers, agents, *holds = row
             where = conditions.condition(actor, filters, now, phrases, languages)
             found.append(
@@ -149,5 +176,6 @@ def surveyed(
     """One for each space in which the search may see anything, with its statistics."""
     found = scopes(actor, spaces, filters, phrases)
     for scope in found:
-        scope.survey()
+        if not scope.survey_cached():
+            scope.survey()
     return [scope for scope in found if scope.passages]

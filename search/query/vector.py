@@ -6,23 +6,34 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+import orjson
+from django.db import DataError
 
-from search import embedding, sql
+from search import embedding
 
 PASTED_WEIGHT = 0.5  # of the vector of a whole long query, beside that of its question
 
 
 @dataclass(frozen=True)
 class Probe:
-    """A vector as SQL takes it."""
+    """A unit vector, to be compared with the stored ones of a model."""
 
-    vector: str
-    dimensions: int
+    numbers: np.ndarray
     model: str
 
     @classmethod
     def of(cls, vector: np.ndarray) -> "Probe":
-        return cls(sql.vector(vector), len(vector), embedding.model_name())
+        return cls(vector.astype(np.float16).astype(np.float32), embedding.model_name())  # as Postgres has it
+
+    @cached_property
+    def vector(self) -> str:
+        """As SQL takes it."""
+        return orjson.dumps(self.numbers, option=orjson.OPT_SERIALIZE_NUMPY).decode()
+
+    def cosines(self, vectors: np.ndarray) -> np.ndarray:
+        if vectors.shape[1:] != self.numbers.shape:
+            raise DataError("The vectors differ in size.")  # as Postgres does
+        return np.vecdot(vectors, self.numbers)
 
 
 class QueryVector:

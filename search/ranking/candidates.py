@@ -8,7 +8,7 @@ import numpy as np
 
 from search.query import records
 from search.query.planning import Plan
-from search.query.records import NEAR, PLACE, POSTING, STATEMENT, SUCCESSOR
+from search.query.records import NEAR, PLACE, POSTING, STATEMENT, SUCCESSOR, joined
 from search.query.scopes import Scope
 from search.ranking import bm25
 
@@ -27,9 +27,9 @@ class TermCounts:
 
     def __init__(self, plan: Plan, scopes: Sequence[Scope], found: Sequence[Postings]) -> None:
         self.found = found
-        postings = np.concatenate([POSTING.read(), *(one.records for one in found)])
+        postings = joined(POSTING.empty, *(one.records for one in found))
         _, firsts, rows = np.unique(postings["id"], return_index=True, return_inverse=True)
-        self.passages = postings[firsts]
+        self.passages = postings.take(firsts)
         weights = np.array(list(plan.words.values()) or [1.0])
         self._counts = np.zeros((len(firsts), len(weights)))
         np.maximum.at(self._counts, (rows, postings["word"]), postings["count"])
@@ -51,37 +51,32 @@ class TermCounts:
         return float(held.mean()) if held.size else 0.0
 
 
-def _joined(first: np.ndarray, second: np.ndarray) -> np.ndarray:
-    """Most are empty, and numpy takes long to compare the fields of two arrays of records."""
-    return np.concatenate([first, second]) if len(first) and len(second) else first if len(first) else second
-
-
 @dataclass(frozen=True)
 class Candidates:
     """What one retriever found. Adding those of two retrievers gives what both found."""
 
     # The passages that are to be scored, together with their neighbours.
-    passages: np.ndarray = field(default_factory=PLACE.read)
+    passages: np.ndarray = field(default_factory=lambda: PLACE.empty)
     # The cosines that are known, of these or any other passages.
-    cosines: np.ndarray = field(default_factory=NEAR.read)
+    cosines: np.ndarray = field(default_factory=lambda: NEAR.empty)
     terms: TermCounts | None = None
     # By name, a value from 0 to 1 for some passages, by id. A signal of that name usually reads it.
     credits: Mapping[str, Mapping[int, float]] = field(default_factory=dict)
     # Sentences of these passages that are near the query, and the links from earlier to later statements.
-    statements: np.ndarray = field(default_factory=STATEMENT.read)
-    successors: np.ndarray = field(default_factory=SUCCESSOR.read)
+    statements: np.ndarray = field(default_factory=lambda: STATEMENT.empty)
+    successors: np.ndarray = field(default_factory=lambda: SUCCESSOR.empty)
 
     def __add__(self, later: "Candidates") -> "Candidates":
         credits: dict[str, dict[int, float]] = defaultdict(dict)
         for name, by_id in (*self.credits.items(), *later.credits.items()):
             credits[name].update(by_id)
         return Candidates(
-            _joined(self.passages, later.passages),
-            _joined(self.cosines, later.cosines),
+            joined(self.passages, later.passages),
+            joined(self.cosines, later.cosines),
             later.terms or self.terms,
             dict(credits),
-            _joined(self.statements, later.statements),
-            _joined(self.successors, later.successors),
+            joined(self.statements, later.statements),
+            joined(self.successors, later.successors),
         )
 
     def credit(self, name: str, ids: np.ndarray) -> np.ndarray:

@@ -8,7 +8,7 @@ import numpy as np
 
 from search.models import Role
 from search.query.planning import Plan
-from search.query.records import MOST_SCOPES, places
+from search.query.records import MOST_SCOPES, joined, places
 from search.query.scopes import Scope
 from search.ranking.candidates import Candidates
 from search.ranking.scoring import Ranking
@@ -115,7 +115,7 @@ class GraphRetriever(Retriever):
         if not credits:
             return Candidates()
         parts = (links.linked(one, [n for n in credits if n.scope == one.number]) for one in self.scopes)
-        found = np.concatenate(list(parts))
+        found = joined(*parts)
         if not len(found):
             return Candidates()
         shares = _CLOSENESS[found["role"]] * hubs.damping(

@@ -9,7 +9,7 @@ import numpy as np
 from search import sql
 from search.query import conditions, records, vocabulary
 from search.query.planning import Plan
-from search.query.records import POSTING, count_things
+from search.query.records import POSTING, count_things, joined
 from search.query.scopes import Scope
 from search.ranking import slots
 from search.ranking.candidates import Candidates, Postings, TermCounts
@@ -54,9 +54,9 @@ class KeywordRetriever(Retriever):
             orders.append(scores + 1e6 * plan.period_credit(matches["time"]))
         if plan.request.order == "newest":
             orders.append(matches["time"])
-        ordered = (matches[np.lexsort((-matches["id"], -order))] for order in orders)
+        ordered = (matches.take(np.lexsort((-matches["id"], -order))) for order in orders)
         # An assistant writes ten times as much as a person, so each has a share of its own.
-        shares = (one[one["by_assistant"] == role] for one in ordered for role in (False, True))
+        shares = (one.compress(one["by_assistant"] == role) for one in ordered for role in (False, True))
         best = records.places(*(_offered(one, plan) for one in shares))
         quoted = {id: share for scope in self.scopes for id, share in _quoted(scope, plan, best).items()}
         return Candidates(best, terms=terms, credits={"phrase": quoted})
@@ -65,7 +65,7 @@ class KeywordRetriever(Retriever):
 def _offered(ordered: np.ndarray, plan: Plan) -> np.ndarray:
     """The best passage of each of the best things, and their next best if the request wants several."""
     firsts = records.first_things(ordered, plan.depth)
-    return np.concatenate([firsts, ordered[: plan.depth]]) if plan.request.chunks > 1 else firsts
+    return joined(firsts, ordered[: plan.depth]) if plan.request.chunks > 1 else firsts
 
 
 class TermCounter(Retriever):
@@ -81,7 +81,7 @@ class TermCounter(Retriever):
                 terms = terms_of(scope, list(self.plan.words))
                 asked = {term: at for term, at in terms.items() if at in postings.asked}
                 more = _postings(scope, asked, "p.id = ANY(%(ids)s)", ids=sql.integers(unread))
-                postings = replace(postings, records=np.concatenate([postings.records, more]))
+                postings = replace(postings, records=joined(postings.records, more))
             every.append(postings)
         return Candidates(terms=TermCounts(self.plan, self.scopes, every))
 
@@ -120,7 +120,7 @@ def _search(scope: Scope, plan: Plan, terms: Mapping[str, int]) -> Postings:
     size = len(plan.words)
     if scope.small:
         scope.notes["keyword"] = "all matches"
-        postings = _postings(scope, terms, f"{scope.where} AND (p.terms @@ %(any)s::tsquery) IS TRUE")
+        postings = _all_postings(scope, terms)
         return Postings(postings, np.bincount(postings["word"], minlength=size), list(terms.values()))
 
     scope.notes["keyword"] = "rarest terms"
@@ -128,13 +128,20 @@ def _search(scope: Scope, plan: Plan, terms: Mapping[str, int]) -> Postings:
     frequencies = np.zeros(size)
     np.maximum.at(frequencies, list(terms.values()), list(held.values()))
     if not (held := {term: count for term, count in held.items() if count}):
-        return Postings(POSTING.read(), frequencies)
+        return Postings(POSTING.empty, frequencies)
     rare, common = choose_queries(held, scope.passages)
     postings = _read_matches(scope, terms, rare, common)
     if count_things(postings) < plan.request.limit and sum(held.values()) > BUDGET:
         scope.notes["keyword"] = "widened"
         postings = _read_matches(scope, terms, rare, _any(list(held)))
     return Postings(postings, frequencies, list(terms.values()))
+
+
+def _all_postings(scope: Scope, terms: Mapping[str, int]) -> np.ndarray:
+    if not scope.cached:
+        return _postings(scope, terms, f"{scope.where} AND (p.terms @@ %(any)s::tsquery) IS TRUE")
+    rows, which, counts = scope.cached.holding(list(terms))
+    return scope.cached.records(POSTING, rows, word=np.array(list(terms.values()))[which], count=counts)
 
 
 def choose_queries(held: Mapping[str, int], passages: int) -> tuple[str, str]:
@@ -175,9 +182,9 @@ def _postings(scope: Scope, terms: Mapping[str, int], where: str, **params: str)
 
 def _quoted(scope: Scope, plan: Plan, offered: np.ndarray) -> dict[int, float]:
     """For those of the offered passages that hold a phrase of the query, the share of the phrases held."""
-    ids = records.of_scope(offered, scope.number)["id"].tolist()
-    if plan.request.phrases_required or not (plan.phrases and ids):
+    if plan.request.phrases_required or not plan.phrases:
         return {}
+    ids = records.of_scope(offered, scope.number)["id"].tolist()
     each = conditions.holding(plan.phrases, scope.languages)
     held = " + ".join(f"({one})::int" for one in each)
     params = {name: value for one in each for name, value in one.params.items()}

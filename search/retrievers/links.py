@@ -62,7 +62,7 @@ def named(scope: Scope, query: str) -> list[Node]:
     query = query[:NAMED_CHARACTERS]
     if not (scope.has_entities and (keys := spotting.keys(query))):
         return []
-    known = scope.rows(_NAMED.format(passable=scope.passable), keys=list(keys))
+    known = scope.prepared_rows(_NAMED.format(passable=scope.passable), keys=list(keys))
     spotter = Spotter((name, _node(scope, id, entity)) for name, id, entity in known)
     return list(dict.fromkeys(spot.holder for spot in spotter.spot(query)))[:MOST_ENTITIES] if known else []
 
@@ -71,7 +71,7 @@ def mentioned(scope: Scope, passages: Sequence[int]) -> list[tuple[int, Role, No
     """The entities that passages are about or mention."""
     if not (scope.has_entities and passages):
         return []
-    rows = scope.rows(_MENTIONED.format(passable=scope.passable), ids=sql.integers(passages))
+    rows = scope.prepared_rows(_MENTIONED.format(passable=scope.passable), ids=sql.integers(passages))
     return [(passage, Role(role), _node(scope, id, entity)) for passage, role, id, entity in rows]
 
 
@@ -84,10 +84,10 @@ def linked(scope: Scope, nodes: Sequence[Node]) -> np.ndarray:
         if not (node.speaks and role is Role.MENTIONED)
     ]
     if not asked:
-        return LINK.read()
+        return LINK.empty
     ids, roles = zip(*asked, strict=True)
     statement = _LINKED.format(check=scope.check, passable=scope.passable)
-    return LINK.read(scope.rows(statement, nodes=sql.integers(ids), roles=sql.integers(roles)))
+    return LINK.read(scope.prepared_rows(statement, nodes=sql.integers(ids), roles=sql.integers(roles)))
 
 
 def _node(scope: Scope, id: int, name: str) -> Node:

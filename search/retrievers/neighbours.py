@@ -5,17 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from search import sql
+from search.query.cached_space import Visible
 from search.query.planning import Plan
-from search.query.records import (
-    BY_ASSISTANT,
-    LENGTH,
-    MOST_SCOPES,
-    TIME,
-    Layout,
-    distinct,
-    has_no_thread,
-    of_scope,
-)
+from search.query.records import MOST_SCOPES, SCORED, Layout, distinct, has_no_thread, joined, of_scope
 from search.query.scopes import Scope
 from search.ranking.slots import REACH
 from search.retrievers import keyword
@@ -27,19 +19,7 @@ _TOLD = """(
     FROM unnest(p.told) one, unnest(%(days)s::datemultirange) asked)"""
 
 CANDIDATE = Layout(
-    LENGTH,
-    TIME,
-    BY_ASSISTANT,
-    ("chunk", ">i4", "int4send(p.chunk)"),
-    ("chunks", ">i4", "int4send(p.chunks)"),
-    # Equal for passages in which one speaker says the same again in one thread.
-    (
-        "wording",
-        ">i8",
-        "int8send(hashtextextended(coalesce(p.speaker || p.text, p.id::text), coalesce(p.thread, p.id)))",
-    ),
-    ("size", ">i4", "int4send(octet_length(p.text))"),
-    ("traits", ">i2", "int2send(p.traits)"),
+    *SCORED,
     ("thread_size", ">i4", "int4send(thread_size)"),
     ("told", ">f4", f"float4send(CASE WHEN p.told && %(days)s::datemultirange THEN {_TOLD} ELSE 0 END)"),
     (
@@ -75,10 +55,36 @@ _AROUND_REPLIES = f"""
 def read(scopes: Sequence[Scope], plan: Plan, places: np.ndarray) -> np.ndarray:
     """Records of the layout CANDIDATE."""
     seeds = distinct(places)
-    return np.concatenate([_read(scope, plan, of_scope(seeds, scope.number)) for scope in scopes])
+    return joined(*(_read(scope, plan, of_scope(seeds, scope.number)) for scope in scopes))
+
+
+def _read_cached(cached: Visible, plan: Plan, seeds: np.ndarray, name_terms: list[str]) -> np.ndarray:
+    space, rows = cached.space, cached.space.rows_of(seeds["id"])
+    own, rows = space.passages, rows[rows >= 0]
+
+    def at(slots: np.ndarray) -> np.ndarray:
+        marked, places = np.zeros(len(cached.allowed), dtype=bool), space.slots.searchsorted(slots)
+        marked[places[space.slots.take(places, mode="clip") == slots]] = True
+        return (marked & cached.allowed).nonzero()[0]
+
+    found = at(np.add.outer(space.slots[rows], np.arange(-REACH, REACH + 1)).ravel())
+    sizes = space.thread_sizes[found]
+    if len(replies := rows[own["by_assistant"][rows] & (own["chunks"][rows] > REACH)]):
+        firsts = space.slots[replies] - own["chunk"][replies]
+        around = at(np.concatenate([firsts - 1, firsts + own["chunks"][replies]]))
+        found, sizes = np.concatenate([found, around]), np.concatenate([sizes, np.ones_like(around)])
+    by_speaker: np.ndarray | list[bool] | bool = False
+    if plan.speaker:
+        named, naming = plan.speaker.lower(), set(cached.holding(name_terms)[0].tolist())
+        speakers = zip(found.tolist(), own["speaker"][found].tolist(), strict=True)
+        by_speaker = [row in naming if one is None else one.lower() == named for row, one in speakers]
+    return cached.records(CANDIDATE, found, thread_size=sizes, told=0, by_speaker=by_speaker)
 
 
 def _read(scope: Scope, plan: Plan, seeds: np.ndarray) -> np.ndarray:
+    name_terms = list(keyword.terms_of(scope, plan.speaker_words[:1]))
+    if scope.cached and not plan.days:  # the copy lacks the days that passages tell of
+        return _read_cached(scope.cached, plan, seeds, name_terms)
     threads = seeds["thread"] // MOST_SCOPES
     lone = has_no_thread(seeds)
     runs: list[list[int]] = []
@@ -92,8 +98,7 @@ def _read(scope: Scope, plan: Plan, seeds: np.ndarray) -> np.ndarray:
     needs = {_LONE: lone.any(), _RUNS: runs, _AROUND_REPLIES: runs and scope.has_assistant}
     sources = " UNION ALL ".join(source for source, needed in needs.items() if needed)
     if not sources:
-        return CANDIDATE.read()
-    name_terms = keyword.terms_of(scope, plan.speaker_words[:1])
+        return CANDIDATE.empty
     return CANDIDATE.read(
         scope.rows(
             f"SELECT {CANDIDATE.sql} FROM ({sources.format(check=scope.check)}) p",

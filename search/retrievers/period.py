@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 import numpy as np
 
 from search.query.planning import Plan
-from search.query.records import NEAR, places
+from search.query.records import NEAR, joined, places
 from search.query.scopes import Scope
 from search.ranking.candidates import Candidates
 from search.retrievers import semantic
@@ -32,7 +32,7 @@ class PeriodRetriever(Retriever):
     def retrieve(self, found: Candidates) -> Candidates:
         if not (self.plan.windows and self.plan.mode == "hybrid"):
             return Candidates()
-        dated = np.concatenate([_in_periods(scope, self.plan) for scope in self.scopes])
+        dated = joined(*(_in_periods(scope, self.plan) for scope in self.scopes))
         return Candidates(places(dated), dated)
 
 

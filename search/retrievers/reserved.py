@@ -32,7 +32,7 @@ class ReservedRetriever(Retriever):
         passages = _PASSAGES.format(things=things, check=scope.check, reach=REACH)
         every = PLACE.read(scope.rows(f"SELECT {PLACE.sql} FROM ({passages}) p", **params))
         matching = every[np.isin(every["id"], found.terms.passages["id"] if found.terms else ())]
-        probe, near = self.plan.vector.probe, records.NEAR.read()
+        probe, near = self.plan.vector.probe, records.NEAR.empty
         if probe and len(every):
             near = semantic.among(scope, probe, passages, depth, **params)
         credits = dict.fromkeys(every["id"].tolist(), 1.0)

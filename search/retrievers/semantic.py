@@ -13,7 +13,8 @@ from django.db import DataError, InternalError, connection, transaction
 
 from search import embedding, sql
 from search.index.hnsw import EXACT_VECTORS, condemn
-from search.query.records import MOST_SCOPES, NEAR, count_things, first_things, places
+from search.query.cached_space import Visible
+from search.query.records import MOST_SCOPES, NEAR, count_things, first_things, joined, places
 from search.query.scopes import Scope
 from search.query.vector import Probe
 from search.ranking import scaling
@@ -64,21 +65,26 @@ class SemanticRetriever(Retriever):
         most = max(scaling.SCALED_OVER, 2 * plan.request.limit)
         try:
             # An assistant writes ten times as much as a person, so each has a share of its own.
-            near = np.concatenate([nearest(_of_people(scope), probe, most) for scope in self.scopes])
-            replying = [scope.where_also(_REPLY) for scope in self.scopes if scope.has_assistant]
-            replies = np.concatenate([NEAR.read(), *(nearest(one, probe, most // 3) for one in replying)])
+            near = joined(*(nearest(_by_role(scope, False), probe, most) for scope in self.scopes))
+            replying = [_by_role(scope, True) for scope in self.scopes if scope.has_assistant]
+            replies = joined(NEAR.empty, *(nearest(one, probe, most // 3) for one in replying))
         except DataError:
             model = embedding.model_name()
             logger.warning("The model %s now gives vectors of another size than those stored.", model)
             plan.vector.discard()
             return Candidates()
-        near = near[np.argsort(-near["cosine"], kind="stable")]
+        near = near.take(np.argsort(-near["cosine"], kind="stable"))
         offered = places(near[: plan.depth], first_things(near, plan.depth), replies)
-        return Candidates(offered, np.concatenate([near, replies]))
+        return Candidates(offered, joined(near, replies))
 
 
-def _of_people(scope: Scope) -> Scope:
-    return scope.where_also(f"{_REPLY} IS NOT TRUE") if scope.has_assistant else scope
+def _by_role(scope: Scope, replies: bool) -> Scope:
+    """What assistants and tools said, or else all the rest."""
+    if not scope.has_assistant:
+        return scope
+    part = scope.where_also(_REPLY if replies else f"{_REPLY} IS NOT TRUE")
+    part.cached = scope.cached and scope.cached.where(scope.cached.space.passages["by_assistant"] == replies)
+    return part
 
 
 def nearest(scope: Scope, probe: Probe, most: int) -> np.ndarray:
@@ -87,7 +93,7 @@ def nearest(scope: Scope, probe: Probe, most: int) -> np.ndarray:
         if len(latest) < most or count_things(found) >= most // 2:
             break
         latest = _nearest(scope, probe, most, np.unique(found["thing"] // MOST_SCOPES).tolist())
-        found = np.concatenate([found, latest])
+        found = joined(found, latest)
     return found
 
 
@@ -102,7 +108,22 @@ def of_ids(scope: Scope, probe: Probe, ids: np.ndarray) -> np.ndarray:
     return among(scope, probe, passages, len(ids), ids=sql.integers(ids.tolist()))
 
 
+def _nearest_cached(cached: Visible, probe: Probe, most: int, seen: Sequence[int]) -> np.ndarray:
+    rows = cached.space.vector_rows
+    if not len(rows):
+        return NEAR.empty
+    if seen:
+        cached = cached.where(~np.isin(cached.space.passages["thing"] // MOST_SCOPES, seen))
+    cosines, allowed = probe.cosines(cached.space.vectors["embedding"]), cached.allowed[rows].nonzero()[0]
+    best = allowed[(-cosines[allowed]).argsort()[:most]]
+    return cached.records(NEAR, rows[best], cosine=cosines[best])
+
+
 def _nearest(scope: Scope, probe: Probe, most: int, seen: Sequence[int]) -> np.ndarray:
+    if scope.cached:
+        scope.notes["semantic"] = "exact"
+        return _nearest_cached(scope.cached, probe, most, seen)
+
     def ask(vectors: str, form: str = "{statement}") -> np.ndarray:
         statement = form.format(statement=_NEAREST.format(vectors=vectors, check=scope.check))
         return NEAR.read(
@@ -113,7 +134,7 @@ def _nearest(scope: Scope, probe: Probe, most: int, seen: Sequence[int]) -> np.n
     if probe.model in scope.approximate_models and not scope.small and scope.passages > EXACT_VECTORS.value:
         try:
             with transaction.atomic() if connection.in_atomic_block else nullcontext():
-                indexed = ask(_APPROXIMATE.format(dimensions=probe.dimensions), _THROUGH_HNSW)
+                indexed = ask(_APPROXIMATE.format(dimensions=len(probe.numbers)), _THROUGH_HNSW)
         except (DataError, InternalError):
             found = ask(_EXACT.format(which=in_space))  # raises too if the vectors are at fault
             scope.notes["semantic"] = "exact"
@@ -121,7 +142,7 @@ def _nearest(scope: Scope, probe: Probe, most: int, seen: Sequence[int]) -> np.n
             return found
         if len(indexed) == most:  # else the scan gave up before it found enough that meet the condition
             scope.notes["semantic"] = "hnsw"
-            found = np.concatenate([indexed, ask(_EXACT.format(which=f"{in_space} AND NOT indexed"))])
+            found = joined(indexed, ask(_EXACT.format(which=f"{in_space} AND NOT indexed")))
             return found[np.argsort(-found["cosine"], kind="stable")[:most]]
     scope.notes["semantic"] = "exact"
     by_id = "passage_id = ANY(%(scope_ids)s) AND model = %(model)s"

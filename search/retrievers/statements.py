@@ -11,8 +11,9 @@ import numpy as np
 
 from search import sql
 from search.models import Statement
+from search.query.cached_space import STATEMENT_REACH
 from search.query.planning import Plan
-from search.query.records import MOST_SCOPES, NEAR, STATEMENT, SUCCESSOR, of_scope, places, project
+from search.query.records import MOST_SCOPES, NEAR, STATEMENT, SUCCESSOR, joined, of_scope, places, project
 from search.query.scopes import Scope
 from search.query.vector import Probe
 from search.ranking.candidates import Candidates
@@ -23,7 +24,6 @@ from search.retrievers import keyword
 from search.retrievers.base import Retriever
 from search.text.english import traits
 
-REACH = 5000  # the newest statements that are compared. Older ones are found through their turns
 LARGE_PERSONAL = 0.3  # in a large space, sentences that are less likely to be statements are passed over
 ANCHORS = 16  # the best hits, for which later statements are looked for; at most half the limit
 SUCCESSORS = 4  # for each of them
@@ -98,7 +98,7 @@ class StatementRetriever(Retriever):
         if not (probe and scopes):
             return Candidates()
         most = 2 * self.plan.depth
-        near = np.concatenate([STATEMENT.read(_rows(_NEAREST, one, probe, 0, most=most)) for one in scopes])
+        near = joined(*(_nearest(one, probe, most) for one in scopes))
         return Candidates(places(near[: self.plan.depth] if len(scopes) == 1 else near), statements=near)
 
     def expand(self, ranking: Ranking) -> Candidates | None:
@@ -119,7 +119,7 @@ class StatementRetriever(Retriever):
         ]
         related = seen.passages[order[(whole & ranking.direct)[order]][: 2 * self.plan.depth]]
         times_differ = len(related) and np.ptp(related["time"]) > APART // timedelta(microseconds=1)
-        later = [SUCCESSOR.read()]
+        later = [SUCCESSOR.empty]
         for scope in self.scopes:
             own = best[seen.passages["thing"][best] % MOST_SCOPES == scope.number]
             if len(own) and (scope.has_statements or times_differ):
@@ -136,7 +136,7 @@ class StatementRetriever(Retriever):
                     apart=APART,
                 )
                 later.append(SUCCESSOR.read(rows))
-        if not len(found := np.concatenate(later)):
+        if not len(found := joined(*later)):
             return None
         stated = found["statement"] > 0
         return Candidates(
@@ -147,7 +147,22 @@ class StatementRetriever(Retriever):
         )
 
 
+def _nearest(scope: Scope, probe: Probe, most: int) -> np.ndarray:
+    if not scope.cached:
+        return STATEMENT.read(_rows(_NEAREST, scope, probe, 0, most=most))
+    space = scope.cached.space
+    if not len(rows := space.statement_rows):
+        return STATEMENT.empty
+    every, cosines = space.statements, probe.cosines(space.statements["embedding"])
+    allowed = scope.cached.where(space.passages["by_user"]).allowed[rows].nonzero()[0]
+    best = allowed[(-cosines - PERSONAL_BONUS * np.sqrt(every["personal"]))[allowed].argsort()[:most]]
+    own = {name: every[name][best] for name in ("start", "end", *Statement.CHANCES)}
+    return scope.cached.records(
+        STATEMENT, rows[best], cosine=cosines[best], statement=every["id"][best], **own
+    )
+
+
 def _rows(statement: str, scope: Scope, probe: Probe, least: float, **params: object) -> list[tuple[bytes]]:
     least = least if scope.small else max(least, LARGE_PERSONAL)
-    shared = {"vector": probe.vector, "model": probe.model, "least": least, "reach": REACH}
+    shared = {"vector": probe.vector, "model": probe.model, "least": least, "reach": STATEMENT_REACH}
     return scope.rows(statement.format(check=scope.check), **shared, **params)

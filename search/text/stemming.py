@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
+from core.postgres import prepared
 from search import sql
 from search.text import analysis, compounds, languages
 from search.text.english.irregular import ENGLISH_ROOTS
@@ -39,7 +40,9 @@ def _ask(words: Sequence[str], language: str) -> dict[str, tuple[str, ...]]:
     # Numbers, versions and identifiers stay as they are.
     asked = [form for form in stem if not any(mark in form for mark in "0123456789./:@&_+#")]
     if asked and language != "simple":
-        answers = sql.rows(_STEM, dictionary=f"pg_catalog.{language}_stem", words=sql.json(asked))
+        answers = prepared.rows(
+            _STEM, {"dictionary": f"pg_catalog.{language}_stem", "words": sql.json(asked)}
+        )
         stem.update(zip(asked, (answer for (answer,) in answers), strict=True))
     return {
         word: tuple(filter(None, {analysis.unaccent(stem[form] or ""): 0 for form in pair}))

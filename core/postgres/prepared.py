@@ -1,0 +1,28 @@
+"""Statements that Postgres plans once for each connection, for what nearly every request runs.
+
+Planning such a statement takes longer than running it. But one plan then serves spaces of every size, so a
+statement belongs here only if it finds its rows by key, or names its space as `in_space` does.
+"""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from django.db import connection
+
+
+def rows(statement: str, params: Mapping[str, Any] | Sequence[Any], *, binary: bool = True) -> list[tuple[Any, ...]]:
+    """Postgres binds the parameters, so each must have one type wherever it stands.
+
+    Django's fields can read JSON only from an answer that is not `binary`.
+    """
+    with connection.prepared_cursor(binary) as cursor:  # type: ignore[attr-defined]
+        cursor.execute(statement, params)
+        return cursor.cursor.fetchall() if cursor.cursor.pgresult.nfields else []
+
+
+def in_space(column: str = "space_id") -> str:
+    """The condition for the parameter `space`, as a range, which a stored plan always reads from an index.
+
+    With `=`, a plan that was made while one space filled most of the table would read all of it.
+    """
+    return f"{column} BETWEEN %(space)s AND %(space)s"

@@ -1,0 +1,252 @@
+"""A process's copy of the index of a small space, in which a search needs almost no SQL.
+
+The copy decides nothing. For each search, Postgres lists the version of every row and says which passages
+the search may see. Rows that are not on that list leave the copy, and new ones are read. So nothing that was
+changed, hidden or erased can be served from here, whichever process wrote it.
+"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from core.postgres import prepared
+from search import sql
+from search.models import Statement
+from search.query import records
+from search.query.records import Layout
+from search.text import analysis
+
+Columns = Mapping[str, np.ndarray]
+
+# Any write to a row gives it a new place, a new transaction id, or both.
+VERSION = "hashtidextended(p.ctid, p.xmin::text::bigint)"
+STATEMENT_REACH = 5000  # the newest statements that are compared. Older ones are found through their turns
+HIT_BYTES = 2000  # about what a remembered hit takes, besides its text
+
+_LISTED = np.dtype([("id", ">i8"), ("version", ">i8")])
+_OF_MODEL = f"{prepared.in_space()} AND model = %(model)s"
+LISTING = f"""
+    SELECT string_agg(int8send(p.id) || int8send({VERSION}), ''),
+        string_agg(int8send(p.id), '') FILTER (WHERE ({{condition}}) IS NOT TRUE),
+        (SELECT string_agg(int8send(id), '') FROM search_vector WHERE {_OF_MODEL}),
+        (SELECT string_agg(int8send(id), '') FROM search_statement WHERE {_OF_MODEL})
+    FROM search_passage p WHERE {prepared.in_space("p.space_id")}
+"""
+
+_PASSAGE = Layout(
+    *records.SCORED,
+    ("version", ">i8", f"int8send({VERSION})"),
+    ("by_user", "?", "boolsend(p.role = 'user' IS TRUE)"),
+)
+_PASSAGES = (
+    f"SELECT {_PASSAGE.each}, speaker, textsend(terms::text) FROM search_passage p WHERE id = ANY(%(ids)s)"
+)
+_VECTOR = [("id", ">i8", "int8send(id)"), ("passage", ">i8", "int8send(passage_id)")]
+_STATEMENT = [
+    *_VECTOR,
+    ("start", ">i4", "int4send(start)"),
+    ("end", ">i4", 'int4send("end")'),
+    *((name, ">f4", f"float4send({name}::real)") for name in Statement.CHANCES),
+]
+
+
+class Listing(NamedTuple):
+    """The answer to `LISTING`."""
+
+    passages: bytes | None
+    hidden: bytes | None
+    vectors: bytes | None
+    statements: bytes | None
+
+
+class Unsettled(Exception):
+    """The rows changed while they were read, or their vectors differ in size. SQL then does the search."""
+
+
+@dataclass(frozen=True)
+class CachedSpace:
+    """Never changed, but for `hits`: `refreshed` gives a new one."""
+
+    listed: tuple[bytes | None, ...] = ()
+    passages: Columns = field(default_factory=dict)  # in order of thread and position
+    postings: Columns = field(default_factory=dict)  # for each term of each passage: its hash and its count
+    vectors: Columns = field(default_factory=dict)
+    statements: Columns = field(default_factory=dict)
+    hits: dict[int, Any] = field(default_factory=dict)  # what hydration has read, by the id of the passage
+
+    def refreshed(self, listing: Listing) -> "CachedSpace":
+        listed = listing.passages, listing.vectors, listing.statements
+        if listed == self.listed:
+            return self
+        wanted = np.frombuffer(listing.passages or b"", _LISTED)
+        stays = np.isin(self.passages.get("version", ()), wanted["version"])
+        kept = _take(self.passages, stays)
+        new, postings = _read_passages(wanted[~np.isin(wanted["version"], kept.get("version", ()))])
+        passages = _join(kept, new)
+        passages = _take(passages, np.lexsort((passages["position"], passages["thread"])))
+
+        def of_kept(rows: Columns) -> Columns:
+            return rows if stays.all() else _take(rows, np.isin(rows.get("passage", ()), kept["id"]))
+
+        vectors = _with_listed(of_kept(self.vectors), _ids(listing.vectors), "search_vector", _VECTOR)
+        newest = np.sort(_ids(listing.statements))[-STATEMENT_REACH:]
+        statements = _with_listed(of_kept(self.statements), newest, "search_statement", _STATEMENT)
+        fresh = CachedSpace(listed, passages, _join(of_kept(self.postings), postings), vectors, statements)
+        fresh.hits.update(self._hits_that_hold_in(fresh))
+        return fresh
+
+    def _hits_that_hold_in(self, fresh: "CachedSpace") -> dict[int, Any]:
+        """A hit is also made of the other passages of its thing, and of its statements."""
+        if not (hits := self.hits.copy()):
+            return hits
+        changed = []
+        for one, other in ((self, fresh), (fresh, self)):
+            restated = _take(
+                one.statements, ~np.isin(one.statements.get("id", ()), other.statements.get("id", ()))
+            )
+            differs = ~np.isin(one.passages["version"], other.passages["version"])
+            changed.append(
+                one.passages["thing"][differs | np.isin(one.passages["id"], restated.get("passage", ()))]
+            )
+        for id in self.passages["id"][np.isin(self.passages["thing"], np.concatenate(changed))].tolist():
+            hits.pop(id, None)
+        return hits
+
+    @cached_property
+    def size(self) -> int:
+        """In bytes, once all its hits are remembered."""
+        tables = self.passages, self.postings, self.vectors, self.statements
+        arrays = sum(column.nbytes for table in tables for column in table.values())
+        return arrays + HIT_BYTES * len(self.passages["id"]) + 2 * int(self.passages["size"].sum())
+
+    @cached_property
+    def _by_id(self) -> tuple[np.ndarray, np.ndarray]:
+        order = self.passages["id"].argsort()
+        return self.passages["id"][order], order
+
+    def rows_of(self, ids: np.ndarray) -> np.ndarray:
+        """The places of these passages. For one that is not here it is -1."""
+        known, order = self._by_id
+        at = known.searchsorted(ids)
+        return np.where(known.take(at, mode="clip") == ids, order.take(at, mode="clip"), -1)
+
+    @cached_property
+    def vector_rows(self) -> np.ndarray:
+        return self.rows_of(self.vectors.get("passage", _ids(None)))
+
+    @cached_property
+    def statement_rows(self) -> np.ndarray:
+        return self.rows_of(self.statements.get("passage", _ids(None)))
+
+    @cached_property
+    def slots(self) -> np.ndarray:
+        """Rising numbers, which for neighbours differ by one."""
+        threads = self.passages["thread"]
+        return (threads.searchsorted(threads) << 32) + self.passages["position"]
+
+    @cached_property
+    def thread_sizes(self) -> np.ndarray:
+        threads = self.passages["thread"]
+        return self.passages["position"][threads.searchsorted(threads, side="right") - 1] + 1
+
+
+@dataclass(frozen=True)
+class Visible:
+    """What one search may see of a cached space."""
+
+    space: CachedSpace
+    number: int  # of its scope
+    allowed: np.ndarray  # for each passage. One more, which is false, stands for those that are not there
+
+    @classmethod
+    def of(cls, space: CachedSpace, listing: Listing, number: int) -> "Visible":
+        allowed = np.ones(len(space.passages["id"]) + 1, dtype=bool)
+        allowed[space.rows_of(_ids(listing.hidden))] = allowed[-1] = False
+        return cls(space, number, allowed)
+
+    def where(self, also: np.ndarray) -> "Visible":
+        return Visible(self.space, self.number, self.allowed & np.append(also, False))
+
+    def column(self, name: str) -> np.ndarray:
+        return self.space.passages[name][self.allowed[:-1]]
+
+    def records(self, layout: Layout, rows: np.ndarray, **others: Any) -> np.ndarray:
+        """The passages in these places. `others` are the values of the fields that a passage lacks."""
+        found, own = np.empty(len(rows), layout.dtype), self.space.passages
+        for name in layout.names:
+            found[name] = others[name] if name in others else own[name][rows]
+        if self.number:
+            found["thing"] += self.number
+            found["thread"] += self.number
+        return found
+
+    def holding(self, terms: Sequence[str]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """For each of the terms in each passage: the passage's place, the term's, and how often it has it."""
+        postings, asked = self.space.postings, [hash(analysis.quote(term).encode()) for term in terms]
+        each = [(postings["term"] == one).nonzero()[0] for one in asked]
+        at, which = (
+            np.concatenate([_ids(None), *each]),
+            np.arange(len(each)).repeat([len(one) for one in each]),
+        )
+        rows = self.space.rows_of(postings["passage"][at])
+        seen = self.allowed[rows]
+        return rows[seen], which[seen], postings["count"][at[seen]]
+
+
+def _ids(packed: bytes | None) -> np.ndarray:
+    return np.frombuffer(packed or b"", ">i8").astype(np.int64)
+
+
+def _take(table: Columns, rows: np.ndarray) -> Columns:
+    return {name: column[rows] for name, column in table.items()}
+
+
+def _join(first: Columns, second: Columns) -> Columns:
+    if not (first and second):
+        return first or second
+    return {name: np.concatenate([first[name], column]) for name, column in second.items()}
+
+
+def _read_passages(wanted: np.ndarray) -> tuple[Columns, Columns]:
+    """Their columns and their postings."""
+    if not len(wanted):
+        return {}, {}
+    found = prepared.rows(_PASSAGES, {"ids": sql.integers(wanted["id"].tolist()), "number": 0})
+    read = _PASSAGE.read([row[:1] for row in found])
+    if not np.array_equal(np.sort(read["version"]), np.sort(wanted["version"])):
+        raise Unsettled
+    speakers = np.array([speaker for _, speaker, _ in found], dtype=object)
+    # A tsvector reads `'term':1,4 'other':2`, and no term has white space.
+    entries = [terms.split() for _, _, terms in found]
+    parts = [entry.rpartition(b":") for own in entries for entry in own]
+    postings = {
+        "passage": read["id"].repeat([len(own) for own in entries]),
+        "term": np.array([hash(term) for term, _, _ in parts], dtype=np.int64),
+        "count": np.array([positions.count(b",") + 1 for _, _, positions in parts], dtype=np.int16),
+    }
+    return {name: read[name].copy() for name in _PASSAGE.names} | {"speaker": speakers}, postings
+
+
+def _with_listed(
+    held: Columns, ids: np.ndarray, table: str, fields: Sequence[tuple[str, str, str]]
+) -> Columns:
+    """The rows with these ids, of a table of vectors. Such a row never changes."""
+    if held and not (stays := np.isin(held["id"], ids)).all():
+        held = _take(held, stays)
+    if not len(missing := ids[~np.isin(ids, held.get("id", ()))]):
+        return held
+    sent = " || ".join(expression for _, _, expression in fields)
+    statement = f"SELECT {sent} || halfvec_send(embedding) FROM {table} WHERE id = ANY(%(ids)s)"
+    found = [packed for (packed,) in prepared.rows(statement, {"ids": sql.integers(missing.tolist())})]
+    head = np.dtype([*((name, type) for name, type, _ in fields), ("header", ">i4")])
+    sizes = {(len(packed) - head.itemsize) // 2 for packed in found}
+    sizes |= {held["embedding"].shape[1]} if held and len(held["id"]) else set()
+    if len(found) < len(missing) or len(sizes) > 1:
+        raise Unsettled
+    read = np.frombuffer(b"".join(found), [*head.descr, ("embedding", ">f2", tuple(sizes))])
+    new = {name: read[name].astype(type.removeprefix(">")) for name, type, _ in fields}
+    new["embedding"] = read["embedding"].astype(np.float32)
+    return _join(held, new) if held and len(held["id"]) else new
