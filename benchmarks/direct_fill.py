@@ -49,6 +49,8 @@ def enlarge(server: Server, space: str, turns: Iterator[Turn], size: int) -> Non
         indexes = database.execute(_INDEXES).fetchall()
         for name, _ in indexes:
             database.execute(f"DROP INDEX {name}")
+        for (name,) in database.execute(hnsw.NAMES).fetchall():
+            database.execute(f"DROP INDEX {name}")
         for at in range(0, size, BATCH):
             batch = list(islice(turns, min(BATCH, size - at)))
             _write(database, space_id, model, batch, FIRST_ID + at)

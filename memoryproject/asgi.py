@@ -6,7 +6,6 @@ from functools import cache
 from importlib import import_module
 from typing import Any
 
-from a2wsgi import WSGIMiddleware
 from django.core.wsgi import get_wsgi_application
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "memoryproject.settings")
@@ -15,9 +14,10 @@ _django = get_wsgi_application()
 from memoryproject.http import admission, gate  # noqa: E402 (they need the apps loaded)
 from memoryproject.http.middleware import observed  # noqa: E402
 from memoryproject.http.request_limits import whole_body  # noqa: E402
+from memoryproject.http.threads import Threads  # noqa: E402
 from memoryproject.http.warmup import warm_up  # noqa: E402
 
-django_application = WSGIMiddleware(_django, workers=gate.THREADS)  # type: ignore[arg-type]
+django_application = Threads(_django, workers=gate.THREADS)  # type: ignore[arg-type]
 warm_up()
 
 

@@ -4,8 +4,6 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 
-import numpy as np
-
 from core.access.actors import Actor
 from core.models import Space
 from search import earlier, embedding, hydration
@@ -15,8 +13,8 @@ from search.query.planning import Plan
 from search.query.records import distinct, joined, of_scope
 from search.query.scopes import Scope, scopes, surveyed
 from search.query.types import Answer, Filters, Hit, SearchRequest
-from search.ranking import fusion, reranking, scoring, signals
-from search.ranking.candidates import Candidates
+from search.ranking import fusion, reranking, scoring, signals, slots
+from search.ranking.candidates import NOTHING, Candidates
 from search.ranking.scoring import Ranking
 from search.retrievers import neighbours, semantic
 from search.retrievers.base import Retriever
@@ -88,7 +86,9 @@ def _search(actor: Actor, home: Space, spaces: Sequence[Space], request: SearchR
         explained = plan.described() | {"retrievers": {scope.space.name: scope.notes for scope in seen}}
         for retriever in retrievers:
             explained |= retriever.explained()
-    return Answer(hits, degraded, explained, plan.weights, shares, likeness, plan.wants_whole_period)
+    return Answer(
+        hits, degraded, explained, plan.weights, shares, likeness, plan.wants_whole_period, plan.speaker
+    )
 
 
 def _plan(space: Space, seen: Sequence[Scope], request: SearchRequest) -> Plan:
@@ -102,7 +102,7 @@ def _plan(space: Space, seen: Sequence[Scope], request: SearchRequest) -> Plan:
 
 
 def _retrieve(retrievers: Sequence[Retriever]) -> Candidates:
-    found = Candidates()
+    found = NOTHING
     for retriever in retrievers:
         found += retriever.retrieve(found)
     return found
@@ -121,7 +121,7 @@ def _score(seen: Sequence[Scope], plan: Plan, retrievers: Sequence[Retriever], f
         if not (more := [one for retriever in retrievers if (one := retriever.expand(ranking))]):
             return ranking
         found = sum(more, found)
-        unread = found.passages[~np.isin(found.passages["id"], passages["id"])]
+        unread = found.passages.compress(~slots.is_among(found.passages["id"], passages["id"]))
 
 
 def newest(actor: Actor, spaces: Sequence[Space], filters: Filters, limit: int) -> list[Hit]:

@@ -57,8 +57,8 @@ def of_item(salt: bytes, hit: Hit, version: int = max(_FIELDS_ADDED)) -> bytes:
         "text": blobs.marked(hit.text),
         "time": hit.time,
     }
-    for later in (names for since, names in _FIELDS_ADDED.items() if since > version):
-        shown = {name: value for name, value in shown.items() if name not in later}
+    for later in range(version + 1, len(_FIELDS_ADDED) + 1):
+        shown = {name: value for name, value in shown.items() if name not in _FIELDS_ADDED[later]}
     return merkle.leaf_hash(salt + orjson.dumps(shown, option=orjson.OPT_UTC_Z))
 
 

@@ -110,12 +110,14 @@ def _rule(actor: Actor, filters: Filters) -> dict[str, Any]:
 
 
 def _standing(hit: Hit) -> dict[str, Any]:
+    counted = kinds.registry[hit.kind].counted
+    if not (counted or hit.disputed_by or hit.ended or hit.upcoming):
+        return {}
     found: dict[str, Any] = {
         "disputed_by": [one.id for one in hit.disputed_by],
         "ended": hit.ended,
         "upcoming": hit.upcoming,
     }
-    counted = kinds.registry[hit.kind].counted
     found["counts"] = {name: hit.metadata[name] for name in counted if name in hit.metadata}
     return {name: value for name, value in found.items() if value}
 

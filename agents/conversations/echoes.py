@@ -34,11 +34,15 @@ class _Line(NamedTuple):
     end: int
 
 
+def _bare(line: str) -> str:
+    return line.rstrip().lstrip("> \t")
+
+
 def _lines(text: str) -> list[_Line]:
     """The lines that are not blank."""
     found, start = [], 0
     for line in text.splitlines(keepends=True):
-        if bare := line.rstrip().lstrip("> \t"):
+        if bare := _bare(line):
             end = start + len(line.rstrip())
             found.append(_Line(bare, end - len(bare), end))
         start += len(line)
@@ -56,9 +60,10 @@ def _opening(first: _Line, second: _Line) -> int:
 
 def fingerprint(context: str) -> tuple[int | None, bytes]:
     """What the recall log keeps of a context: a key to find it by, and the digests of its lines."""
-    if len(lines := _lines(context)) < 2:
+    if len(texts := list(filter(None, map(_bare, context.splitlines())))) < 2:
         return None, b""
-    return _opening(*lines[:2]), b"".join(_LINE.pack(len(line.text), _digest(line.text)) for line in lines)
+    first, second = (_Line(text, 0, 0) for text in texts[:2])
+    return _opening(first, second), b"".join([_LINE.pack(len(text), _digest(text)) for text in texts])
 
 
 class _Contexts:

@@ -8,6 +8,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime, time, tzinfo
+from typing import NamedTuple
 
 from core.kinds.prompts import quoted
 from search.query.types import Hit
@@ -15,6 +16,12 @@ from search.query.types import Hit
 CONTINUED = "\n  | "
 HANDED_OVER = "Handed over to you (acknowledge each by its id)"
 LOW_CONFIDENCE = 0.5
+
+
+class Written(NamedTuple):
+    hit: Hit
+    section: tuple[str, str | None]
+    line: str
 
 
 @dataclass(frozen=True)
@@ -31,7 +38,7 @@ class ContextFormatter:
         return f"## {title}" if hit.space == self.home else f"## {title} (from {hit.space})"
 
     def line(self, hit: Hit) -> str:
-        text = CONTINUED.join(line.rstrip() for line in hit.readable().splitlines() if line.strip())
+        text = CONTINUED.join(filter(None, map(str.rstrip, hit.readable().splitlines())))
         marks = [*hit.marks, *["archived"] * hit.archived]
         # With a section, a turn is whole sentences that stand away from their session.
         if hit.excerpt and not (hit.section and hit.prompt.conversational):
@@ -40,14 +47,12 @@ class ContextFormatter:
         stamp, label = ", ".join([*self._when(hit), *_who(hit)]), hit.prompt.label(hit)
         if not (label or (hit.agent and hit.several_writers)) and hit.prompt.conversational:
             label = "(no speaker)"
-        return " ".join(
-            filter(None, ["-", stamp and f"({stamp})", label, *(f"({mark})" for mark in marks), text])
-        )
+        return " ".join(filter(None, ["-", stamp and f"({stamp})", label, *map("({})".format, marks), text]))
 
     def _when(self, hit: Hit) -> list[str]:
-        start = hit.time.astimezone(self.zone)
         if hit.prompt.conversational and not hit.section:  # its day is in the heading
-            return [f"{start:%H:%M}"] * self.clock
+            return [f"{hit.time.astimezone(self.zone):%H:%M}"] if self.clock else []
+        start = hit.time.astimezone(self.zone)
         end = hit.ends_at and hit.ends_at.astimezone(self.zone)
         brief = end is not None and end.date() == start.date()
         when = (
@@ -69,13 +74,23 @@ class ContextFormatter:
         """What tells sections apart: two long session names may be shortened alike."""
         return self.heading(hit), hit.session if hit.prompt.conversational and not hit.section else None
 
-    def context(self, leading: Iterable[Hit], hits: Iterable[Hit], notice: str = "") -> str:
-        """After what leads comes what is believed, best first; then what was said, oldest first."""
+    def written(self, hit: Hit) -> Written:
+        return Written(hit, self.section(hit), self.line(hit))
+
+    def context(
+        self, leading: Iterable[Hit], hits: Iterable[Hit], notice: str = "", known: Iterable[Written] = ()
+    ) -> str:
+        """After what leads comes what is believed, best first; then what was said, oldest first.
+
+        Those that are `known` are not written again.
+        """
+        by_object = {id(one.hit): one for one in known}
         hits = list(hits)
         said = sorted((hit for hit in hits if hit.prompt.conversational), key=_when_said)
         sections = defaultdict(list)
         for hit in [*leading, *(hit for hit in hits if not hit.prompt.conversational), *said]:
-            sections[self.section(hit)].append(self.line(hit))
+            _, section, line = by_object.get(id(hit)) or self.written(hit)
+            sections[section].append(line)
         body = (line for (heading, _), lines in sections.items() for line in (heading, *lines))
         return "\n".join([*filter(None, [notice]), *body])
 

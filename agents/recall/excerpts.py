@@ -2,6 +2,8 @@
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from itertools import chain
 
 from search.query.types import GAP, Hit, Piece
 from search.text import analysis, chunking, sentences
@@ -28,11 +30,11 @@ class Excerpter:
         if hit.section and hit.pieces and hit.role:  # the profile has chosen its sentences
             yield hit
         elif hit.statements:
-            if not hit.excerpt and chunking.size(hit.text) <= max(SHORT_TURN, WHOLE_TURN_SHARE * self.budget):
+            if not hit.excerpt and chunking.fits(hit.text, max(SHORT_TURN, WHOLE_TURN_SHARE * self.budget)):
                 yield hit.changed(section=STATEMENTS)
             chunks = (hit, *hit.more) if is_best else (hit,)
             yield cut((one, self._relevant(one)) for one in chunks).changed(section=STATEMENTS)
-        elif hit.role in ("assistant", "tool") and not is_best and chunking.size(hit.text) > REPLY:
+        elif hit.role in ("assistant", "tool") and not is_best and not chunking.fits(hit.text, REPLY):
             yield cut([(hit, self._matching(hit.chunk, REPLY))])
         else:
             if not hit.excerpt:
@@ -99,12 +101,27 @@ class Excerpter:
         return taken
 
     def _overlap(self, text: str) -> int:
-        return sum(map(len, shared_words(self.words, text)))
+        return sum(map(len, self._asked.intersection(_stems(text))))
+
+    @cached_property
+    def _asked(self) -> set[str]:
+        return {word[:_STEM] for word in self.words}
 
 
 def shared_words(words: Collection[str], text: str) -> set[str]:
     """Those that the text has, each by its first letters."""
-    return {word[:_STEM] for word in words} & {word[:_STEM] for word in analysis.words(text)}
+    return {word[:_STEM] for word in words}.intersection(_stems(text))
+
+
+def _stems(text: str) -> Iterable[str]:
+    runs = text.split()
+    is_words = max(map(len, runs), default=0) <= sentences.LONGEST_WORD
+    return chain.from_iterable(map(_stems_of_word, runs)) if is_words else _stems_of_word.__wrapped__(text)
+
+
+@lru_cache(maxsize=16384)
+def _stems_of_word(written: str) -> tuple[str, ...]:
+    return tuple(word[:_STEM] for word in analysis.words(written))
 
 
 def continued(hit: Hit, spans: Sequence[Span]) -> list[Span]:
@@ -156,6 +173,9 @@ def _joined(text: str, spans: Iterable[Span]) -> list[Span]:
 
 def _pieces(text: str, span: Span, limit: int) -> Iterator[Span]:
     start = span[0]
+    if span[1] - start <= limit:
+        yield start, start + len(text[slice(*span)].rstrip())
+        return
     for piece in chunking.chunks(text[slice(*span)], limit=limit):
         yield start, start + len(piece.rstrip())
         start += len(piece)

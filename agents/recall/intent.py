@@ -47,7 +47,7 @@ def _of(query: str, chances: dict[str, float]) -> Intent:
 
 
 def _chances(text: str) -> dict[str, float]:
-    """By label. Empty if the model cannot be had. The search that follows finds this vector in the cache."""
+    """By label. Empty if the model cannot be had. A search of the same text shares its vector."""
     if not text.strip() or len(text) > LONGEST_CLASSIFIED:
         return {"follow_up": 0}
     with suppress(embedding.Unavailable):

@@ -1,11 +1,11 @@
 """Fills a budget of tokens with items, best first, and notes why the others were left out."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 from uuid import UUID
 
 from agents.recall import excerpts, tokens
-from agents.recall.context import ContextFormatter
+from agents.recall.context import ContextFormatter, Written
 from agents.recall.excerpts import Excerpter
 from agents.recall.repeats import Repeats
 from search.query.types import Hit
@@ -14,8 +14,7 @@ from search.query.types import Hit
 MOST_MISSES, NEARLY_FULL = 8, 0.98
 
 
-@dataclass(frozen=True)
-class Excluded:
+class Excluded(NamedTuple):
     hit: Hit
     reason: str  # budget, unrelated or duplicate
     duplicate_of: UUID | None = None
@@ -29,6 +28,7 @@ class Pack:
     def __init__(self, formatter: ContextFormatter, excerpter: Excerpter, repeats: Repeats) -> None:
         self.items: dict[UUID, Hit] = {}  # with all that is served of each
         self.lines: list[Hit] = []  # the same, but a turn that is partly in the profile may have two
+        self.written: list[Written] = []  # every line that has fitted
         self.excluded: dict[UUID, Excluded] = {}
         self.formatter, self._excerpter, self._repeats = formatter, excerpter, repeats
         self._used = -1  # the first line has no line break before it
@@ -77,6 +77,18 @@ class Pack:
         return fits
 
     def _take(self, hit: Hit, share: float, *, is_best: bool) -> bool:
+        count = len(self.lines)
+        if hit.rivals:
+            self._add_dispute(hit, share, is_best=is_best)
+        else:
+            self._add(self._excerpter.forms(hit, is_best=is_best), share)
+        for line in self.lines[count:]:
+            self.items[line.id] = line
+            self.excluded.pop(line.id, None)
+            self._repeats.take(line)
+        return len(self.lines) > count
+
+    def _add_dispute(self, hit: Hit, share: float, *, is_best: bool) -> None:
         """A disputed claim goes in with its rivals, or not at all."""
         used, sections, count = self._used, set(self._sections), len(self.lines)
         title = self.formatter.title(hit)
@@ -84,12 +96,6 @@ class Pack:
         if not all(self._add(self._excerpter.forms(one, is_best=is_best), share) for one in (hit, *rivals)):
             self._used, self._sections = used, sections
             del self.lines[count:]
-            return False
-        for line in self.lines[count:]:
-            self.items[line.id] = line
-            self.excluded.pop(line.id, None)
-            self._repeats.take(line)
-        return True
 
     def _extend(self, taken: Hit, hit: Hit, share: float) -> None:
         if (rest := self._excerpter.rest(hit, taken)) and self._add([rest], share):
@@ -97,12 +103,13 @@ class Pack:
 
     def _add(self, forms: Iterable[Hit], share: float) -> bool:
         for form in forms:
-            section, line = self.formatter.section(form), self.formatter.line(form)
+            _, section, line = written = self.formatter.written(form)
             opening = 0 if section in self._sections else tokens.count(section[0]) + 1
             room = int(self._excerpter.budget * share) - self._used - opening - 1
             if tokens.at_least(line) <= room and (cost := tokens.count(line)) <= room:
                 self._used += opening + cost + 1
                 self._sections.add(section)
                 self.lines.append(form)
+                self.written.append(written)
                 return True
         return False

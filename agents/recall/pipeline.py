@@ -29,6 +29,7 @@ from agents.recall import (
 from agents.recall.candidates import RecallRequest
 from agents.recall.context import ContextFormatter
 from agents.recall.excerpts import Excerpter
+from agents.recall.intent import Intent
 from agents.recall.leading import PROFILE_TOKENS
 from agents.recall.news import News
 from agents.recall.outlook import Outlook
@@ -103,27 +104,37 @@ def recall(actor: Actor, spaces: Sequence[Space], asked: RecallRequest) -> Recal
 def _recall(actor: Actor, spaces: Sequence[Space], asked: RecallRequest) -> Recall:
     home, moment = spaces[0], asked.filters.as_of or timezone.now()
     now = asked.now or moment
-    wants = intent.of_query(asked.query) if asked.messages is None else intent.of_messages(asked.messages)
+    wants = Intent(asked.query) if asked.messages is None else intent.of_messages(asked.messages)
     when = outlook.of(wants.query, now, policy.zone(home), policy.LANGUAGE.of(home))
     said = [message.text for message in asked.messages or ()]
     said += [stored for text in said if (stored := credentials.redact(text)) != text]
     request = replace(asked, query=wants.query, filters=replace(asked.filters, without=said))
-    pack = _pack(home, request.max_tokens, request.query, clock=when.to_the_hour or bool(asked.since))
-
-    lead = leading.lead(pack, actor, spaces, asked, wants)
+    words = _words(home, request.query)
 
     filters = replace(request.filters, also_during=when.periods(moment))
     if new := news.of(actor, spaces, asked.filters, asked.since) if asked.since else None:
         filters = new.narrowed(filters)
     limit = min(max(request.max_tokens // TOKENS_PER_CANDIDATE, FEWEST_CANDIDATES), MOST_CANDIDATES)
-    found = Answer([], [], {"mode": "none"} if request.explain else None)
-    if wants.searches or (wants.overview and (asked.profile is False or new)):
+
+    def search(wants: Intent) -> Answer:
+        if not (wants.searches or (wants.overview and (asked.profile is False or new))):
+            return Answer([], [], {"mode": "none"} if request.explain else None)
         question = replace(request, filters=filters, query=request.query if wants.searches or not new else "")
         found = candidates.found(actor, spaces, question, limit, now)
         if question.query.strip():
-            results = steps.with_answers(actor, spaces, filters, found.results, _words(home, question.query))
-            found = replace(found, results=results)
+            found = replace(found, results=steps.with_answers(actor, spaces, filters, found.results, words))
         _pass_over(found.results, said)
+        return found
+
+    # A query is classified after its search, which has embedded it. A question about a speaker was embedded
+    # in other words, but has a subject anyway.
+    found = search(wants)
+    if asked.messages is None and not (found.speaker and "?" in asked.query):
+        wants = intent.of_query(asked.query)
+        found = found if wants.searches else search(wants)
+
+    pack = _pack(home, request.max_tokens, words, clock=when.to_the_hour or bool(asked.since))
+    lead = leading.lead(pack, actor, spaces, asked, wants)
     by_id = {hit.id: hit for hit in found.results}
     working = [
         by_id.setdefault(hit.id, hit) for hit in candidates.working_memory(actor, home, request, limit)
@@ -141,7 +152,9 @@ def _recall(actor: Actor, spaces: Sequence[Space], asked: RecallRequest) -> Reca
 
     hits, weights = list(by_id.values()), ranking.weights_for(home, request.weights)
     uplifts = uplift.of(actor, spaces, by_id, request.filters.as_of)
-    salience = ranking.rank(hits, spaces, weights, now, request.current_session, uplifts)
+    salience = ranking.rank(
+        hits, spaces, weights, now, request.current_session, uplifts, explain=request.explain
+    )
     related = [hit for hit in hits if hit.related]
     outdated.mark(actor, spaces, related, request.filters.as_of)
     if new:
@@ -229,27 +242,31 @@ def _as_it_was(related: Sequence[Hit], earlier: Earlier, when: Outlook) -> list[
 def _context(pack: Pack, lead: Sequence[Hit], lines: Sequence[Hit], earlier: Earlier, notice: str) -> str:
     said = [hit for hit in lines if hit.prompt.conversational]
     others = [*lead, *(hit for hit in lines if not hit.prompt.conversational)]
-    return pack.formatter.context(grouping.together(others, earlier, pack.formatter), said, notice)
+    return pack.formatter.context(
+        grouping.together(others, earlier, pack.formatter), said, notice, pack.written
+    )
 
 
 def _pass_over(hits: Sequence[Hit], said: Sequence[str]) -> None:
     """Mark as unrelated what the conversation quotes already."""
     conversation = "\n".join(said)
-    for hit in hits:
+    for hit in hits if said else ():
         if len(hit.chunk) >= SHORTEST_QUOTED and hit.chunk in conversation:
             hit.related = False
 
 
 def _with_successors(hits: Sequence[Hit]) -> list[Hit]:
     """Each is offered after the later one on its subject, so that the budget never ends between the two."""
+    if not any(hit.successor for hit in hits):
+        return list(hits)
     by_id = {hit.id: hit for hit in hits}
     pairs = [(hit.successor, hit.id) if at else (hit.id, hit.successor) for at, hit in enumerate(hits)]
     return [by_id[id] for id in dict.fromkeys(id for pair in pairs for id in pair) if id in by_id]
 
 
-def _pack(space: Space, budget: int, query: str = "", *, clock: bool = False) -> Pack:
+def _pack(space: Space, budget: int, words: Sequence[str] = (), *, clock: bool = False) -> Pack:
     formatter = ContextFormatter(policy.zone(space), space.name, clock)
-    excerpter = Excerpter(_words(space, query), budget)
+    excerpter = Excerpter(words, budget)
     return Pack(formatter, excerpter, Repeats(formatter.zone, is_english(space)))
 
 

@@ -2,7 +2,10 @@
 
 from collections.abc import Mapping, Sequence
 from datetime import datetime
+from operator import attrgetter
 from uuid import UUID
+
+import numpy as np
 
 from agents.memories import decay
 from agents.memories.decay_curve import MOST_IMPORTANCE
@@ -28,27 +31,33 @@ def rank(
     now: datetime,
     session: str | None,
     uplifts: Mapping[UUID, float],
+    *,
+    explain: bool,
 ) -> dict[UUID, dict[str, float]]:
-    """Sort the hits, and turn their scores in search into salience. Returns the shares of each one's."""
+    """Sort the hits, and turn their scores in search into salience. `explain` gives the shares of each one's."""
     ids = [hit.id for hit in hits if hit.memory_kind]
     standings = {row.id: row for row in decay.standings(Memory.objects.filter(id__in=ids))} if ids else {}
-    curves = {space.name: decay.curve_of(space) for space in spaces}
-    most_uses = max((row.uses for row in standings.values()), default=0)
-    best = max((hit.score for hit in hits), default=0) or 1
-    half_life = RECENCY_HOURS.of(spaces[0])
-    shares = {}
+    curves = {space.name: decay.curve_of(space) for space in spaces if ids}
+    best = max([hit.score for hit in hits], default=0) or 1
+    facts = []
     for hit in hits:
         importance, since, uses = UNRATED if hit.importance is None else hit.importance, hit.time, 0
-        if row := standings.get(hit.id):
+        if hit.memory_kind and (row := standings.get(hit.id)):
             importance = MOST_IMPORTANCE if row.pinned else row.effective(curves[hit.space], now)
             since, uses = now if row.pinned else row.touched_at, row.uses
         here = session is not None and (hit.space, hit.session) == (spaces[0].name, session)
-        hours = (now - since).total_seconds() / 3600
-        facts = Facts(hit.score / best, importance, hours, uses, here, uplifts.get(hit.id))
-        measured = salience.measure(facts, most_uses, half_life)
-        shares[hit.id] = own = {name: weights[name] * value for name, value in measured.items()}
+        hours, uplift = (now - since).total_seconds() / 3600, uplifts.get(hit.id, 0) if uplifts else 0
+        facts.append((hit.score / best, importance, hours, uses, here, uplift))
+    columns = np.array(facts, dtype=float).reshape(-1, len(Facts._fields)).T
+    measured = salience.measure(Facts(*columns), RECENCY_HOURS.of(spaces[0]))
+    weighted = np.array([weights[name] * values for name, values in measured.items()])
+    shares = {}
+    for hit, own in zip(hits, weighted.T.tolist(), strict=True) if explain else ():
+        named = zip(measured, own, strict=True)
+        shares[hit.id] = {name: share for name, share in named if name != "uplift" or hit.id in uplifts}
         hit.signals = {name: share * weights["relevance"] / best for name, share in hit.signals.items()}
-        # Rounded, so that a few milliseconds between two writes decide nothing.
-        hit.score = round(sum(own.values()), 6)
-    hits.sort(key=lambda hit: -hit.score)
+    # Rounded, so that a few milliseconds between two writes decide nothing.
+    for hit, score in zip(hits, weighted.sum(axis=0).round(6).tolist(), strict=True):
+        hit.score = score
+    hits.sort(key=attrgetter("score"), reverse=True)
     return shares

@@ -20,13 +20,14 @@ class Repeats:
     def __init__(self, zone: tzinfo, english: bool) -> None:
         self._zone, self._english = zone, english
         self._by_key: dict[Hashable, Hit] = {}
+        self._latest: tuple[Hit | None, Hashable] = None, None
         self._facts: list[tuple[Hit, int]] = []  # each with its number of roots
         self._by_root: dict[str, list[int]] = defaultdict(list)
 
     def original(self, hit: Hit) -> Hit | None:
         """The item already taken that says what this one does."""
         if not hit.prompt.factual:
-            return self._by_key.get(hit.prompt.repeat_key(hit, self._zone))
+            return self._by_key.get(self._key(hit))
         # Judging every item would double a recall's time, so only those that share most words are.
         roots = _roots(hit)
         shared = Counter(chain.from_iterable(self._by_root.get(root, ()) for root in roots))
@@ -38,12 +39,18 @@ class Repeats:
 
     def take(self, hit: Hit) -> None:
         if not hit.prompt.factual:
-            self._by_key[hit.prompt.repeat_key(hit, self._zone)] = hit
+            self._by_key[self._key(hit)] = hit
             return
         roots = _roots(hit)
         for root in roots:
             self._by_root[root].append(len(self._facts))
         self._facts.append((hit, len(roots)))
+
+    def _key(self, hit: Hit) -> Hashable:
+        """Most items are taken right after they were looked for."""
+        if hit is not self._latest[0]:
+            self._latest = hit, hit.prompt.repeat_key(hit, self._zone)
+        return self._latest[1]
 
     def _same(self, one: Hit, other: Hit) -> bool:
         if (one.space, one.entity, one.metadata) != (other.space, other.entity, other.metadata):

@@ -1,7 +1,8 @@
 """How much an item deserves a place in a prompt: named signals, each from 0 to 1. Uses no database."""
 
-import math
 from typing import NamedTuple
+
+import numpy as np
 
 # Relevance leads: those up to `uplift` together move an item by a quarter of the best match at most.
 WEIGHTS = {
@@ -16,22 +17,25 @@ WEIGHTS = {
 
 
 class Facts(NamedTuple):
-    relevance: float
-    importance: float  # from 0 to 10
-    age_hours: float  # since a memory was last used or stored, or anything else happened
-    uses: int
-    in_current_session: bool
-    uplift: float | None = None
+    """Each has one value for each item."""
+
+    relevance: np.ndarray
+    importance: np.ndarray  # from 0 to 10
+    age_hours: np.ndarray  # since a memory was last used or stored, or anything else happened
+    uses: np.ndarray
+    in_current_session: np.ndarray
+    uplift: np.ndarray
 
 
-def measure(facts: Facts, most_uses: int, half_life_hours: float) -> dict[str, float]:
-    recency = 2 ** (-max(facts.age_hours, 0) / half_life_hours)
-    familiarity = math.log1p(facts.uses)
+def measure(facts: Facts, half_life_hours: float) -> dict[str, np.ndarray]:
+    recency = np.exp2(-np.maximum(facts.age_hours, 0) / half_life_hours)
+    familiarity = np.log1p(facts.uses)
     return {
         "relevance": facts.relevance,
         "importance": facts.importance / 10,
         "recency": recency,
-        "frequency": familiarity / math.log1p(most_uses) if most_uses else 0.0,
+        "frequency": familiarity / (familiarity.max(initial=0) or 1),
         "novelty": 0.625 * (1 - recency) + 0.375 / (1 + familiarity),
-        "current_session": float(facts.in_current_session),
-    } | ({} if facts.uplift is None else {"uplift": facts.uplift})
+        "current_session": facts.in_current_session,
+        "uplift": facts.uplift,
+    }

@@ -6,6 +6,7 @@ The costs were set against GPT-2's and BERT's tokenizers, which spend more than 
 import math
 import re
 from functools import lru_cache
+from itertools import repeat
 
 _PIECE = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[0-9]+|(?<=[a-z])'(?:s|t|m|d|re|ve|ll)\b| (?= )|[^ ]")
 _CLUSTER = re.compile(
@@ -32,7 +33,7 @@ _counted: dict[int, int] = {}
 
 def count(text: str) -> int:
     """At least the tokens of the text, and never fewer than one for four characters."""
-    return sum(_line(line) for line in text.split("\n")) + text.count("\n")
+    return sum(map(_line, text.split("\n"))) + text.count("\n")
 
 
 def at_least(text: str) -> float:
@@ -51,9 +52,9 @@ def _line(line: str) -> int:
 
 def _count_line(line: str) -> int:
     pieces = _PIECE.findall(line)
-    words = [piece.lower() for piece in pieces if piece.isalpha()]
-    english = sum(word in _COMMON for word in words) >= ENGLISH_SHARE * len(words)
-    return math.ceil(max(sum(_cost(piece, english) for piece in pieces), at_least(line)))
+    words = list(map(str.lower, filter(str.isalpha, pieces)))
+    english = sum(map(_COMMON.__contains__, words)) >= ENGLISH_SHARE * len(words)
+    return math.ceil(max(sum(map(_cost, pieces, repeat(english))), at_least(line)))
 
 
 @lru_cache(maxsize=16384)

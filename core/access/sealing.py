@@ -3,23 +3,27 @@
 Stored data depends on these formats, and migrations call them: they must never change.
 """
 
+from functools import lru_cache
+
 from cryptography.exceptions import InvalidTag
 from cryptography.hazmat.primitives.ciphers.aead import AESSIV
+from django.conf import settings
 from django.utils.crypto import salted_hmac
 
 
-def _cipher() -> AESSIV:
-    return AESSIV(salted_hmac("sealing", "", algorithm="sha256").digest())
+@lru_cache(maxsize=1)
+def _cipher(secret_key: str) -> AESSIV:
+    return AESSIV(salted_hmac("sealing", "", secret_key, algorithm="sha256").digest())
 
 
 def seal(secret: bytes) -> bytes:
-    return _cipher().encrypt(secret, None)
+    return _cipher(settings.SECRET_KEY).encrypt(secret, None)
 
 
 def unseal(sealed: bytes | memoryview) -> bytes | None:
     """None if it was sealed under another secret key."""
     try:
-        return _cipher().decrypt(bytes(sealed), None)
+        return _cipher(settings.SECRET_KEY).decrypt(bytes(sealed), None)
     except InvalidTag:
         return None
 

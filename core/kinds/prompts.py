@@ -22,6 +22,8 @@ _INSIDE_WORD = regex.compile(rf"(?<={_SPACED}){_SPACED}")
 
 def quoted(name: str, width: int = 80) -> str:
     """A name for a label. One that could be taken for the prompt's own syntax is quoted and escaped."""
+    if len(name) <= width and name.isalnum():
+        return name
     name = shorten(name, width)
     return name if _HARMLESS.fullmatch(name) else '"' + _SYNTAX.sub(r"\\\g<0>", name) + '"'
 

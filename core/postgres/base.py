@@ -2,7 +2,7 @@ import time
 from typing import Any
 
 import psycopg
-from django.db.backends.postgresql import base
+from django.db.backends.postgresql import base, operations
 from django.db.utils import DatabaseErrorWrapper, OperationalError
 from django.utils.functional import cached_property
 from psycopg_pool import PoolTimeout
@@ -34,7 +34,23 @@ class _Errors(DatabaseErrorWrapper):
         super().__exit__(kind, error, traceback)
 
 
+def _cursor_for(connection: Any, statement: str, binary: bool) -> tuple[str, Any]:
+    """A cursor that is given the very same string again keeps its converters, which halves its cost."""
+    known = vars(connection).setdefault("cursors", {})
+    if statement not in known:
+        known[statement] = statement, (cursor := base.ServerBindingCursor(connection))
+        cursor.format = psycopg.pq.Format(binary)
+    return known[statement]
+
+
+class _Operations(operations.DatabaseOperations):
+    def last_executed_query(self, cursor: Any, sql: Any, params: Any) -> str:
+        """For the log of queries. psycopg does not keep the text of a prepared statement."""
+        return super().last_executed_query(cursor, sql, params) or sql
+
+
 class DatabaseWrapper(base.DatabaseWrapper):
+    ops_class = _Operations
     may_finish_restore = False
 
     @cached_property
@@ -60,8 +76,9 @@ class DatabaseWrapper(base.DatabaseWrapper):
     def _checked(self, connection: Any) -> Any:
         """One round trip shows that the connection is alive, and that the data may be served."""
         try:
-            connection.autocommit = True
-            waiting, process = psycopg.Cursor(connection).execute(_CHECK).fetchall()[0]
+            if not connection.autocommit:
+                connection.autocommit = True
+            [(waiting, process)] = _cursor_for(connection, _CHECK, True)[1].execute(_CHECK)
             # A pooler such as PgBouncer names a process of its own making, and would lose what is prepared.
             connection.prepare_threshold = 1 if process == connection.pgconn.backend_pid else None
             if waiting and not self.may_finish_restore:
@@ -83,14 +100,15 @@ class DatabaseWrapper(base.DatabaseWrapper):
                 server.failed()
             raise
 
-    def prepared_cursor(self, binary: bool) -> Any:
+    def prepared_rows(self, statement: str, params: Any, binary: bool) -> list[tuple[Any, ...]]:
         """For `core.postgres.prepared`. Django's own cursors write the parameters into the statement."""
-        self.close_if_health_check_failed()
         self.ensure_connection()
+        statement, cursor = _cursor_for(self.connection, statement, binary)
+        self._prepare_cursor(cursor).execute(statement, params)  # type: ignore[attr-defined]
         with self.wrap_database_errors:
-            cursor = base.ServerBindingCursor(self.connection)
-            cursor.format = psycopg.pq.Format(binary)
-            return self._prepare_cursor(cursor)  # type: ignore[attr-defined]
+            rows = cursor.fetchall()
+        cursor.pgresult.clear()
+        return rows
 
     def chunked_cursor(self) -> Any:
         """A server-side cursor that outlives its transaction would be lost behind PgBouncer."""

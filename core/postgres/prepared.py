@@ -10,14 +10,14 @@ from typing import Any
 from django.db import connection
 
 
-def rows(statement: str, params: Mapping[str, Any] | Sequence[Any], *, binary: bool = True) -> list[tuple[Any, ...]]:
-    """Postgres binds the parameters, so each must have one type wherever it stands.
+def rows(
+    statement: str, params: Mapping[str, Any] | Sequence[Any], *, binary: bool = True
+) -> list[tuple[Any, ...]]:
+    """The statement must be one of few, and give rows. Each parameter must have one type wherever it stands.
 
     Django's fields can read JSON only from an answer that is not `binary`.
     """
-    with connection.prepared_cursor(binary) as cursor:  # type: ignore[attr-defined]
-        cursor.execute(statement, params)
-        return cursor.cursor.fetchall() if cursor.cursor.pgresult.nfields else []
+    return connection.prepared_rows(statement, params, binary)  # type: ignore[attr-defined]
 
 
 def in_space(column: str = "space_id") -> str:

@@ -1,15 +1,21 @@
 """What happens to a request before it is routed, and to one that no route takes."""
 
 from collections.abc import Callable
+from functools import lru_cache
 
 from django.core.exceptions import DisallowedHost
 from django.http import HttpRequest, HttpResponseBase, JsonResponse
+from django.template.response import SimpleTemplateResponse
+from django.urls import resolve
 from django.views.decorators.csrf import csrf_exempt
 
 from core.errors import Invalid, NotFound, Problem
 from core.web.reporting import report
 
 Handler = Callable[[HttpRequest], HttpResponseBase]
+
+_LONGEST_REMEMBERED = 300  # characters of a path
+_resolved = lru_cache(maxsize=512)(resolve)
 
 HOST_REFUSED = "The server does not answer to this host name. Add it to MEMORY_ALLOWED_HOSTS."
 
@@ -35,6 +41,25 @@ def ignore_trailing_slash(respond: Handler) -> Handler:
             request.path_info = request.path_info[:-1] or "/"
             request.path = request.path[:-1] or "/"
         return respond(request)
+
+    return middleware
+
+
+def serve_api(respond: Handler) -> Handler:
+    """Calls the view of an API route at once. The middleware after this one serves only browsers."""
+
+    def middleware(request: HttpRequest) -> HttpResponseBase:
+        if not request.path_info.startswith("/api/v1/"):
+            return respond(request)
+        path = request.path_info
+        request.resolver_match = match = (_resolved if len(path) <= _LONGEST_REMEMBERED else resolve)(path)
+        response = match.func(request, *match.args, **match.kwargs)
+        if isinstance(response, SimpleTemplateResponse):
+            response.render()
+        if not response.streaming:
+            response.headers.setdefault("Content-Length", len(response.content))
+        response["X-Frame-Options"] = "DENY"
+        return response
 
     return middleware
 

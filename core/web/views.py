@@ -9,7 +9,6 @@ from django.http import HttpResponseBase, QueryDict
 from drf_spectacular.utils import extend_schema
 from rest_framework import exceptions, serializers
 from rest_framework.permissions import SAFE_METHODS
-from rest_framework.renderers import JSONRenderer
 from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
@@ -24,6 +23,7 @@ from core.operations import idempotency
 from core.text import storable
 from core.validation import validate
 from core.web.parsing import bound_body, parse_json
+from core.web.rendering import JSONRenderer
 from core.web.reporting import report
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -87,7 +87,7 @@ class KeyView(APIView):
     def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
         self.format_kwarg = None
         request.accepted_renderer, request.accepted_media_type = self.perform_content_negotiation(request)
-        self.key = keys.authenticate(request.headers.get("Authorization"))
+        self.key = keys.authenticate(request.META.get("HTTP_AUTHORIZATION"))
         method = str(request.method)
         if not hasattr(self, method.lower()):
             raise exceptions.MethodNotAllowed(method)
@@ -139,7 +139,7 @@ class SpaceView(KeyView):
     def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
         super().initial(request, *args, **kwargs)
         method = str(request.method)
-        if "Idempotency-Key" in request.headers and self.idempotent_by_body and self.writes(method):
+        if "HTTP_IDEMPOTENCY_KEY" in request.META and self.idempotent_by_body and self.writes(method):
             body = request.body
             _ = request.data  # parsed before the lock is taken
             handler = getattr(self, method.lower())

@@ -111,7 +111,7 @@ class Embedder:
     def knows(self, word: str) -> bool:
         """Whether the word, or its singular, is in the model's vocabulary. An endpoint cannot tell."""
         count = getattr(self._model, "pieces", None)
-        return count is not None and 1 in (count(word), count(word.removesuffix("s")))
+        return count is not None and (count(word) == 1 or (word[-1] == "s" and count(word[:-1]) == 1))
 
     def embed(self, texts: Sequence[str], prefix: str = "") -> Vectors:
         self._refuse_while_resting()

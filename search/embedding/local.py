@@ -48,6 +48,7 @@ class LocalModel(Network):
     def __init__(self, model: str, mode: str = "") -> None:
         """`mode` overrides the pooling that the model's files name."""
         super().__init__(model)
+        self._marks = len(self._tokenizer.encode("").ids)
         outputs = [made.name for made in self._session.get_outputs()]
         self._output = "sentence_embedding" if "sentence_embedding" in outputs and not mode else outputs[0]
         if mode:
@@ -63,7 +64,7 @@ class LocalModel(Network):
 
     def pieces(self, text: str) -> int:
         """How many tokens it takes, besides those that mark a text's start and end."""
-        return len(self._tokenizer.encode(text).ids) - len(self._tokenizer.encode("").ids)
+        return len(self._tokenizer.encode(text).ids) - self._marks
 
     def _encode(self, text: str) -> np.ndarray:
         states = self._run(self._output, text)

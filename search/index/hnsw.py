@@ -45,7 +45,7 @@ _IS_CONDEMNED = "SELECT obj_description(to_regclass(%(name)s), 'pg_class') = 'co
 _CREATE = "SET LOCAL lock_timeout = '1s'; SET LOCAL max_parallel_maintenance_workers = 0; {definition}"
 # Searches queue behind it while it waits for the table.
 _DROP = "SET LOCAL lock_timeout = '200ms'; DROP INDEX IF EXISTS {name}"
-_NAMES = "SELECT indexname FROM pg_indexes WHERE tablename = 'search_vector' AND indexname ~ '^vector_hnsw_'"
+NAMES = "SELECT indexname FROM pg_indexes WHERE tablename = 'search_vector' AND indexname ~ '^vector_hnsw_'"
 
 
 def fill() -> bool:
@@ -118,7 +118,7 @@ def drop_all_but(models: Sequence[str]) -> None:
     marked = SpaceIndex.objects.exclude(approximate_models__contained_by=models)
     for index in marked.all():
         _mark(index.pk, remove=set(index.approximate_models) - set(models))
-    for name in {name for (name,) in sql.rows(_NAMES)} - set(map(_name, models)):
+    for name in {name for (name,) in sql.rows(NAMES)} - set(map(_name, models)):
         if not marked.exists():
             _alter(_DROP.format(name=name))
 

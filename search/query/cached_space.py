@@ -5,6 +5,7 @@ the search may see. Rows that are not on that list leave the copy, and new ones 
 changed, hidden or erased can be served from here, whichever process wrote it.
 """
 
+from array import array
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -41,9 +42,10 @@ _PASSAGE = Layout(
     ("version", ">i8", f"int8send({VERSION})"),
     ("by_user", "?", "boolsend(p.role = 'user' IS TRUE)"),
 )
-_PASSAGES = (
-    f"SELECT {_PASSAGE.each}, speaker, textsend(terms::text) FROM search_passage p WHERE id = ANY(%(ids)s)"
-)
+_PASSAGES = f"""
+    SELECT {_PASSAGE.each}, textsend(terms::text), speaker, entity, entities
+    FROM search_passage p WHERE id = ANY(%(ids)s)
+"""
 _VECTOR = [("id", ">i8", "int8send(id)"), ("passage", ">i8", "int8send(passage_id)")]
 _STATEMENT = [
     *_VECTOR,
@@ -62,6 +64,14 @@ class Listing(NamedTuple):
     statements: bytes | None
 
 
+class Subject(NamedTuple):
+    """Whom or what a passage is of."""
+
+    speaker: str | None
+    entity: str | None
+    entities: list[str] | None
+
+
 class Unsettled(Exception):
     """The rows changed while they were read, or their vectors differ in size. SQL then does the search."""
 
@@ -72,7 +82,6 @@ class CachedSpace:
 
     listed: tuple[bytes | None, ...] = ()
     passages: Columns = field(default_factory=dict)  # in order of thread and position
-    postings: Columns = field(default_factory=dict)  # for each term of each passage: its hash and its count
     vectors: Columns = field(default_factory=dict)
     statements: Columns = field(default_factory=dict)
     hits: dict[int, Any] = field(default_factory=dict)  # what hydration has read, by the id of the passage
@@ -84,7 +93,7 @@ class CachedSpace:
         wanted = np.frombuffer(listing.passages or b"", _LISTED)
         stays = np.isin(self.passages.get("version", ()), wanted["version"])
         kept = _take(self.passages, stays)
-        new, postings = _read_passages(wanted[~np.isin(wanted["version"], kept.get("version", ()))])
+        new = _read_passages(wanted[~np.isin(wanted["version"], kept.get("version", ()))])
         passages = _join(kept, new)
         passages = _take(passages, np.lexsort((passages["position"], passages["thread"])))
 
@@ -94,7 +103,7 @@ class CachedSpace:
         vectors = _with_listed(of_kept(self.vectors), _ids(listing.vectors), "search_vector", _VECTOR)
         newest = np.sort(_ids(listing.statements))[-STATEMENT_REACH:]
         statements = _with_listed(of_kept(self.statements), newest, "search_statement", _STATEMENT)
-        fresh = CachedSpace(listed, passages, _join(of_kept(self.postings), postings), vectors, statements)
+        fresh = CachedSpace(listed, passages, vectors, statements)
         fresh.hits.update(self._hits_that_hold_in(fresh))
         return fresh
 
@@ -118,8 +127,9 @@ class CachedSpace:
     @cached_property
     def size(self) -> int:
         """In bytes, once all its hits are remembered."""
-        tables = self.passages, self.postings, self.vectors, self.statements
+        tables = self.passages, self.vectors, self.statements
         arrays = sum(column.nbytes for table in tables for column in table.values())
+        arrays += 2 * sum(column.nbytes for column in self.postings)
         return arrays + HIT_BYTES * len(self.passages["id"]) + 2 * int(self.passages["size"].sum())
 
     @cached_property
@@ -132,6 +142,16 @@ class CachedSpace:
         known, order = self._by_id
         at = known.searchsorted(ids)
         return np.where(known.take(at, mode="clip") == ids, order.take(at, mode="clip"), -1)
+
+    def terms_of(self, row: int) -> set[int]:
+        return set(memoryview(self.passages["terms"][row]).cast("q"))
+
+    @cached_property
+    def postings(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """For each term of each passage: the passage's place, the term's hash, and how often it has it."""
+        terms, counts = self.passages["terms"].tolist(), self.passages["counts"].tolist()
+        rows = np.arange(len(terms), dtype=np.int32).repeat([len(own) for own in counts])
+        return rows, np.frombuffer(b"".join(terms), np.int64), np.frombuffer(b"".join(counts), np.uint8)
 
     @cached_property
     def vector_rows(self) -> np.ndarray:
@@ -185,15 +205,15 @@ class Visible:
 
     def holding(self, terms: Sequence[str]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """For each of the terms in each passage: the passage's place, the term's, and how often it has it."""
-        postings, asked = self.space.postings, [hash(analysis.quote(term).encode()) for term in terms]
-        each = [(postings["term"] == one).nonzero()[0] for one in asked]
-        at, which = (
-            np.concatenate([_ids(None), *each]),
-            np.arange(len(each)).repeat([len(one) for one in each]),
-        )
-        rows = self.space.rows_of(postings["passage"][at])
-        seen = self.allowed[rows]
-        return rows[seen], which[seen], postings["count"][at[seen]]
+        rows, hashes, counts = self.space.postings
+        each = [(hashes == one).nonzero()[0] for one in hashed(terms)]
+        at = np.concatenate([_ids(None), *each])
+        which, seen = np.arange(len(each)).repeat([len(one) for one in each]), self.allowed[rows[at]]
+        return rows[at[seen]], which[seen], counts[at[seen]]
+
+
+def hashed(terms: Sequence[str]) -> list[int]:
+    return [hash(analysis.quote(term).encode()) for term in terms]
 
 
 def _ids(packed: bytes | None) -> np.ndarray:
@@ -210,24 +230,27 @@ def _join(first: Columns, second: Columns) -> Columns:
     return {name: np.concatenate([first[name], column]) for name, column in second.items()}
 
 
-def _read_passages(wanted: np.ndarray) -> tuple[Columns, Columns]:
-    """Their columns and their postings."""
+def _read_passages(wanted: np.ndarray) -> Columns:
     if not len(wanted):
-        return {}, {}
+        return {}
     found = prepared.rows(_PASSAGES, {"ids": sql.integers(wanted["id"].tolist()), "number": 0})
     read = _PASSAGE.read([row[:1] for row in found])
     if not np.array_equal(np.sort(read["version"]), np.sort(wanted["version"])):
         raise Unsettled
-    speakers = np.array([speaker for _, speaker, _ in found], dtype=object)
-    # A tsvector reads `'term':1,4 'other':2`, and no term has white space.
-    entries = [terms.split() for _, _, terms in found]
-    parts = [entry.rpartition(b":") for own in entries for entry in own]
-    postings = {
-        "passage": read["id"].repeat([len(own) for own in entries]),
-        "term": np.array([hash(term) for term, _, _ in parts], dtype=np.int64),
-        "count": np.array([positions.count(b",") + 1 for _, _, positions in parts], dtype=np.int16),
+    terms, counts = [], []
+    for row in found:
+        # A tsvector reads `'term':1,4 'other':2`. No term has white space.
+        parts = [entry.rpartition(b":") for entry in row[1].split()]
+        terms.append(array("q", [hash(term) for term, _, _ in parts]).tobytes())
+        counts.append(bytes([min(positions.count(b",") + 1, 255) for _, _, positions in parts]))
+    others = {
+        "terms": terms,
+        "counts": counts,
+        "speaker": [row[2] for row in found],
+        "subject": [Subject(*row[2:]) for row in found],
     }
-    return {name: read[name].copy() for name in _PASSAGE.names} | {"speaker": speakers}, postings
+    columns = {name: read[name].copy() for name in _PASSAGE.names}
+    return columns | {name: np.fromiter(values, object, len(found)) for name, values in others.items()}
 
 
 def _with_listed(

@@ -102,7 +102,7 @@ class Scope:
 
     def prepared_rows(self, statement: str, **params: Any) -> list[tuple[Any, ...]]:
         """For a statement that suits `core.postgres.prepared`. Filters combine in too many ways for that."""
-        if self.condition.narrowed or self.filters.as_of or self.filters.also_during:
+        if self.condition.narrowed:
             return self.rows(statement, **params)
         return prepared.rows(statement, self._params() | params)
 

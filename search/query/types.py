@@ -184,6 +184,7 @@ class Answer:
     shares: Mapping[str, Any] = field(default_factory=dict)  # by signal, an array over all candidates
     likeness: float = 0.0  # how far the highest cosine is on the way from its model's floor to 1
     whole_period: bool = False  # the query names a period, and asks for all of it
+    speaker: str | None = None  # the only one that the query names
 
     def shown(self) -> dict[str, Any]:
         body = {

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -20,6 +20,9 @@ class Probe:
 
     numbers: np.ndarray
     model: str
+    _compared: list[tuple[np.ndarray, np.ndarray]] = field(
+        default_factory=list
+    )  # vectors, with their cosines
 
     @classmethod
     def of(cls, vector: np.ndarray) -> "Probe":
@@ -31,9 +34,13 @@ class Probe:
         return orjson.dumps(self.numbers, option=orjson.OPT_SERIALIZE_NUMPY).decode()
 
     def cosines(self, vectors: np.ndarray) -> np.ndarray:
+        for known, cosines in self._compared:
+            if known is vectors:
+                return cosines
         if vectors.shape[1:] != self.numbers.shape:
             raise DataError("The vectors differ in size.")  # as Postgres does
-        return np.vecdot(vectors, self.numbers)
+        self._compared.append((vectors, cosines := np.vecdot(vectors, self.numbers)))
+        return cosines
 
 
 class QueryVector:

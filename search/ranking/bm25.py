@@ -4,12 +4,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from search.ranking.slots import beside, look_up, thread_of
+from search.ranking.slots import find, look_up, thread_of
 
 K1, B = 0.9, 0.4
 # What a passage gains of the term counts of the one so many places away.
 CONTEXT = {-2: 0.2, -1: 0.5, 1: 0.25, 2: 0.2}
 OWN_CONTEXT = 1 + sum(CONTEXT.values())  # for a passage with no neighbours
+_STEPS, _SHARES = np.array([0, *CONTEXT])[:, None], np.array(list(CONTEXT.values()))
 THREAD_K1, THREAD_B = 1.2, 0.75
 
 
@@ -31,11 +32,9 @@ class Matches:
 
         With `own_context` its own words stand in for its neighbours'. A `solitary` one gains none of theirs.
         """
-        own, *others = beside(self.slots, self.counts, slots, [0, *CONTEXT])
-        counts = own * np.where(own_context, OWN_CONTEXT, 1)[:, None]
-        for share, theirs in zip(CONTEXT.values(), others, strict=True):
-            counts += share * theirs * ~solitary[:, None]
-        return counts
+        near = look_up(self.slots, self.counts, slots + _STEPS)
+        theirs = (_SHARES @ near[1:].reshape(len(CONTEXT), near[0].size)).reshape(near[0].shape)
+        return near[0] * np.where(own_context, OWN_CONTEXT, 1)[:, None] + theirs * ~solitary[:, None]
 
     def coverage(self, counts: np.ndarray) -> np.ndarray:
         return (counts > 0) @ self.weights / (self.weights.sum() or 1)
@@ -46,9 +45,9 @@ class Matches:
 
     def score_threads(self, slots: np.ndarray, sizes: np.ndarray) -> np.ndarray:
         """BM25 of the whole thread of each passage. `sizes` are those threads' lengths against the usual."""
-        threads, rows = np.unique(thread_of(self.slots), return_inverse=True)
-        totals = np.zeros((len(threads), self.counts.shape[1]))
-        np.add.at(totals, rows, self.counts)
-        counts = look_up(threads, totals, thread_of(slots))
+        threads = thread_of(self.slots)
+        totals = np.zeros((len(threads) + 1, self.counts.shape[1]))
+        np.add.at(totals, find(threads, threads), self.counts)
+        counts = totals.take(find(threads, thread_of(slots)), axis=0)
         damping = THREAD_K1 * (1 - THREAD_B + THREAD_B * sizes)
         return (counts / (counts + damping[:, None])) @ self.weights

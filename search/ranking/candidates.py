@@ -10,7 +10,7 @@ from search.query import records
 from search.query.planning import Plan
 from search.query.records import NEAR, PLACE, POSTING, STATEMENT, SUCCESSOR, joined
 from search.query.scopes import Scope
-from search.ranking import bm25
+from search.ranking import bm25, slots
 
 
 @dataclass(frozen=True)
@@ -28,10 +28,10 @@ class TermCounts:
     def __init__(self, plan: Plan, scopes: Sequence[Scope], found: Sequence[Postings]) -> None:
         self.found = found
         postings = joined(POSTING.empty, *(one.records for one in found))
-        _, firsts, rows = np.unique(postings["id"], return_index=True, return_inverse=True)
-        self.passages = postings.take(firsts)
+        self.passages = records.distinct(postings)
+        rows = slots.find(self.passages["id"], postings["id"])
         weights = np.array(list(plan.words.values()) or [1.0])
-        self._counts = np.zeros((len(firsts), len(weights)))
+        self._counts = np.zeros((len(self.passages), len(weights)))
         np.maximum.at(self._counts, (rows, postings["word"]), postings["count"])
         self._asked = sorted({at for one in found for at in one.asked})
         total = sum(scope.passages for scope in scopes)
@@ -41,14 +41,14 @@ class TermCounts:
             self._weights *= np.bincount(self._asked, minlength=len(weights))
         self._average_length = sum(scope.average_length * scope.passages for scope in scopes) / max(total, 1)
 
-    def scorer(self, slots: np.ndarray) -> bm25.Matches:
-        """`slots` are those of `passages`."""
-        return bm25.Matches(slots, self._counts, self._weights, self._average_length)
+    def scorer(self, at: np.ndarray) -> bm25.Matches:
+        """`at` are the slots of `passages`."""
+        return bm25.Matches(at, self._counts, self._weights, self._average_length)
 
     def share_held(self, id: int) -> float:
         """The share of the query's terms that one passage holds itself."""
         held = self._counts[self.passages["id"] == id][:, self._asked] > 0
-        return float(held.mean()) if held.size else 0.0
+        return np.count_nonzero(held) / held.size if held.size else 0.0
 
 
 @dataclass(frozen=True)
@@ -67,6 +67,8 @@ class Candidates:
     successors: np.ndarray = field(default_factory=lambda: SUCCESSOR.empty)
 
     def __add__(self, later: "Candidates") -> "Candidates":
+        if later is NOTHING or self is NOTHING:
+            return self if later is NOTHING else later
         credits: dict[str, dict[int, float]] = defaultdict(dict)
         for name, by_id in (*self.credits.items(), *later.credits.items()):
             credits[name].update(by_id)
@@ -86,3 +88,6 @@ class Candidates:
     def ids_in(self, scope: Scope) -> list[int]:
         """Every passage of the scope that is offered, or whose cosine is known."""
         return records.of_scope(records.places(self.passages, self.cosines), scope.number)["id"].tolist()
+
+
+NOTHING = Candidates()

@@ -5,7 +5,7 @@ import numpy as np
 from search import embedding
 from search.ranking import successors
 from search.ranking.evidence import Evidence
-from search.ranking.slots import around, look_up
+from search.ranking.slots import is_among, look_up
 from search.text.english import traits
 
 RELATED_CREDIT = 0.25  # from the graph, with which a passage needs nothing else to be related
@@ -35,20 +35,25 @@ def related(seen: Evidence) -> tuple[np.ndarray, np.ndarray]:
     if plan.vector.text != plan.focus:  # the name that was taken out would have added to these cosines
         hit |= passages["by_speaker"] & ((seen.cosines >= seen.floor / 2) | seen.alone)
     # A turn between friends may make sense only beside the others, so it is not held to the best match.
-    if plan.vector.probe:
+    if plan.vector.probe and seen.solitary.any():
         hit = np.where(seen.solitary, _keeps_up(seen, hit, needed), hit)
-    dated = plan.wants_whole_period & ((seen.in_period == 1) | (passages["told"] == 1))
-    direct = hit | dated
-    direct |= np.maximum(seen.credit("entity"), seen.credit("graph")) >= RELATED_CREDIT
+    direct = hit
+    if seen.found.credits.get("entity") or seen.found.credits.get("graph"):
+        direct = direct | (np.maximum(seen.credit("entity"), seen.credit("graph")) >= RELATED_CREDIT)
+    if plan.wants_whole_period:
+        direct = direct | (dated := (seen.in_period == 1) | (passages["told"] == 1))
+    if len(seen.found.successors):
+        links = seen.found.successors[successors.pulls(seen) >= RELATED_PULL]
+        direct = direct | is_among(seen.ids, links["id"][look_up(seen.ids, direct, links["anchor"])])
 
-    links = seen.found.successors[successors.pulls(seen) >= RELATED_PULL]
-    direct |= np.isin(passages["id"], links["id"][look_up(passages["id"], direct, links["anchor"])])
-    beside = around(seen.slots, hit.astype(float), seen.slots) > 0
-    # A reply is wanted with the request that it answers.
-    asked = hit if plan.asks_assistant else hit & _very_near(seen)
-    replies = seen.by_assistant & (passages["chunk"] == 0) & (seen.best_of_turn_before(asked) > 0)
-    every = direct | np.where(seen.with_assistant, replies & ~seen.empty, beside)
-    if dated.any():  # the other words of "what did we talk about on Monday?" match turns only by chance
+    beside = seen.around(hit) > 0
+    if seen.has_assistant:  # a reply is wanted with the request that it answers
+        asked = hit if plan.asks_assistant else hit & _very_near(seen)
+        replies = seen.by_assistant & (passages["chunk"] == 0) & (seen.best_of_turn_before(asked) > 0)
+        beside = np.where(seen.with_assistant, replies & ~seen.empty, beside)
+    every = direct | beside
+    # The other words of "what did we talk about on Monday?" match turns only by chance.
+    if plan.wants_whole_period and dated.any():
         return direct & (dated | ~seen.with_assistant), every & (dated | ~seen.with_assistant)
     return direct, every
 
@@ -59,17 +64,17 @@ def _very_near(seen: Evidence) -> np.ndarray:
 
 def _keeps_up(seen: Evidence, hit: np.ndarray, needed: float) -> np.ndarray:
     """Whether each is near enough to the best. `hit` marks those that would do if nothing were better."""
-    shifted = FLOOR + (np.nan_to_num(seen.cosines, nan=-1) - needed) * (1 - FLOOR) / (1 - seen.floor)
+    shifted = FLOOR + (np.fmax(seen.cosines, -1) - needed) * (1 - FLOOR) / (1 - seen.floor)
     plain = np.maximum(shifted, 0) + COVERAGE_BONUS * seen.coverage * seen.matched
     best = plain[~seen.empty].max(initial=0)
     # A request may depend on anything that a person has told. A question that has found its answer does not.
     bonus = PERSONAL_BONUS * np.sqrt(seen.statement["personal"]) + STANDING_BONUS * seen.standing
     strength = plain if best >= ANSWERED and traits.looks_up(seen.plan.focus) else plain * (1 + bonus)
-    least = np.select(
-        [seen.by_assistant & (not seen.plan.asks_assistant), seen.with_assistant],
-        [max(WEAKEST_REPLY, REPLY_SHARE_OF_BEST * best), max(WEAKEST_TURN, TURN_SHARE_OF_BEST * best)],
-        max(WEAKEST, SHARE_OF_BEST * best),
+    least = np.where(
+        seen.with_assistant, max(WEAKEST_TURN, TURN_SHARE_OF_BEST * best), max(WEAKEST, SHARE_OF_BEST * best)
     )
+    if not seen.plan.asks_assistant:
+        least[seen.by_assistant] = max(WEAKEST_REPLY, REPLY_SHARE_OF_BEST * best)
     near = (strength >= least) & (hit.any() | (seen.with_assistant & (strength >= LONE_STATEMENT)))
     worded = seen.matched & (seen.keyword >= SURE_KEYWORD)
     sure = worded & ((seen.coverage >= SURE_COVERAGE) | np.isnan(seen.cosines))

@@ -12,7 +12,8 @@ def nearness(cosines: np.ndarray, floor: float, known: np.ndarray | None = None)
     and the first may be unrelated, so the floor bounds the scale.
     """
     known = cosines if known is None else known
-    known = np.sort(known[~np.isnan(known)])[::-1]
+    known = known[~np.isnan(known)]
+    known[::-1].sort()
     if not len(known):
         return np.zeros(len(cosines))
     low = known[SCALED_OVER - 1] if len(known) >= SCALED_OVER else min(known[-1], floor / 2)

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -12,7 +13,7 @@ from search.ranking import relatedness
 from search.ranking.candidates import Candidates
 from search.ranking.evidence import Evidence, merit
 from search.ranking.signals import SIGNALS
-from search.ranking.slots import look_up
+from search.ranking.slots import is_among, look_up
 from search.text.english.traits import Trait
 
 NEARLY_AS_GOOD = 0.12  # in cosine, behind the best sentence of a turn
@@ -39,9 +40,9 @@ class Ranking:
     @property
     def likeness(self) -> float:
         floor = self.evidence.floor
-        return float(np.nan_to_num(self.evidence.cosines).max(initial=floor) - floor) / (1 - floor)
+        return float(np.fmax.reduce(self.evidence.cosines, initial=floor) - floor) / (1 - floor)
 
-    @property
+    @cached_property
     def coverage(self) -> float:
         """The share of the query's terms that the best candidate holds."""
         if not len(self.passages):
@@ -53,7 +54,7 @@ def score(plan: Plan, passages: np.ndarray, found: Candidates) -> Ranking:
     seen, shares = Evidence(plan, passages, found, embedding.floor()), {}
     for signal in SIGNALS:
         if signal.measure and signal.name in plan.weights:
-            shares[signal.name] = plan.weights[signal.name] * np.asarray(signal.measure(seen), float)
+            shares[signal.name] = np.multiply(signal.measure(seen), plan.weights[signal.name], dtype=float)
             seen.scores = seen.scores + shares[signal.name]
     return Ranking(seen, shares, *relatedness.related(seen))
 
@@ -61,9 +62,10 @@ def score(plan: Plan, passages: np.ndarray, found: Candidates) -> Ranking:
 def best_sentences(ranking: Ranking) -> dict[int, list[tuple[int, int]]]:
     """By the id of a passage: where its best sentence lies, and any other that is nearly as good."""
     seen, found = ranking.evidence, defaultdict(list)
-    sentences = seen.found.statements
+    if not len(sentences := seen.found.statements):
+        return {}
     best = look_up(seen.passages["id"], merit(seen.statement), sentences["id"])
-    good = (merit(sentences) >= best - NEARLY_AS_GOOD) | np.isin(
+    good = (merit(sentences) >= best - NEARLY_AS_GOOD) | is_among(
         sentences["statement"], seen.found.successors["statement"]
     )
     for id, start, end in sentences[good][["id", "start", "end"]].tolist():
@@ -75,8 +77,8 @@ def choose(ranking: Ranking, limit: int) -> np.ndarray:
     """The places among the candidates of the results, in order: the best passage of each thing."""
     seen, passages, request = ranking.evidence, ranking.passages, ranking.evidence.plan.request
     allowed = np.ones(len(passages), dtype=bool)
-    if not request.filters.include_archived:
-        allowed &= ~seen.has(Trait.FADED) | relatedness.asked_for(seen)
+    if not request.filters.include_archived and (faded := seen.has(Trait.FADED)).any():
+        allowed &= ~faded | relatedness.asked_for(seen)
     if request.mode == "keyword":
         allowed &= seen.matched
     elif request.mode == "semantic":
@@ -89,7 +91,7 @@ def choose(ranking: Ranking, limit: int) -> np.ndarray:
     order = order[allowed[order]]
     # Of a thing's chunks, one that matches is shown before one that only stands beside a match.
     by_merit = order[np.argsort(~seen.matched[order], kind="stable")]
-    is_shown = np.isin(order, by_merit[first_of_each(passages["thing"][by_merit])])
+    is_shown = is_among(order, by_merit[first_of_each(passages["thing"][by_merit])])
     order, others = order[is_shown], order[~is_shown]
     order = order[first_of_each(passages["wording"][order])]
     if request.order == "newest":
@@ -98,6 +100,8 @@ def choose(ranking: Ranking, limit: int) -> np.ndarray:
     if request.reserved:
         reserved = (seen.credit("reserved") > 0) & ranking.related
         taken[np.flatnonzero(reserved[order])[: request.reserved.count]] = True
+    if request.chunks == 1 or not len(others):
+        return order[taken]
     return np.concatenate([order[taken], _further_chunks(ranking, order[taken], others)])
 
 

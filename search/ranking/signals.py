@@ -13,7 +13,7 @@ import numpy as np
 
 from search.ranking import successors
 from search.ranking.scaling import of_best
-from search.ranking.slots import REACH, around, highest, look_up, position_of, thread_of
+from search.ranking.slots import REACH, highest, position_of
 from search.text.english.traits import Trait
 
 if TYPE_CHECKING:  # so that the benchmarks can read the weights without Django
@@ -55,28 +55,27 @@ def _semantic(seen: Evidence) -> np.ndarray:
 
 
 def _answer(seen: Evidence) -> np.ndarray:
-    asked = look_up(seen.slots, seen.nearness * seen.has(Trait.QUESTION), seen.slots - 1)
-    question = np.where(
-        seen.by_assistant, seen.best_of_turn_before(seen.nearness), asked * ~seen.with_assistant
-    )
+    question = seen.before(seen.nearness * seen.has(Trait.QUESTION))
+    if seen.has_assistant:
+        between_people = question * ~seen.with_assistant
+        question = np.where(seen.by_assistant, seen.best_of_turn_before(seen.nearness), between_people)
     return np.maximum(question, seen.own_context * OWN_ANSWER * seen.nearness)
 
 
 def _context(seen: Evidence) -> np.ndarray:
-    neighbours = around(seen.slots, seen.nearness, seen.slots) / (2 * REACH)
+    neighbours = seen.around(seen.nearness) / (2 * REACH)
     return np.maximum(neighbours, seen.own_context * OWN_CONTEXT * seen.nearness)
 
 
 def _topic(seen: Evidence) -> np.ndarray:
-    thread = thread_of(seen.slots)
-    return highest(thread, seen.nearness, thread)
+    return highest(seen.threads, seen.nearness, seen.threads)
 
 
 def _variety(seen: Evidence) -> np.ndarray:
-    order = np.lexsort((-seen.scores, thread_of(seen.slots)))
-    threads = thread_of(seen.slots)[order]
+    order = np.lexsort((-seen.scores, seen.threads))
+    threads = seen.threads[order]
     ahead = np.empty(len(order))
-    ahead[order] = np.arange(len(order)) - np.searchsorted(threads, threads)
+    ahead[order] = np.arange(len(order)) - threads.searchsorted(threads)
     return 1 - np.minimum(ahead, VARIED) / VARIED * ~seen.with_assistant
 
 
@@ -87,8 +86,10 @@ def _statement(seen: Evidence) -> np.ndarray:
 
 
 def _role(seen: Evidence) -> np.ndarray:
+    if not seen.has_assistant:
+        return np.zeros(len(seen.ids))
     share = ~seen.with_assistant | (seen.by_assistant == seen.plan.asks_assistant)
-    return share * ~seen.empty * of_best(seen.scores) * seen.with_assistant.any()
+    return share * ~seen.empty * of_best(seen.scores)
 
 
 # They are measured in this order, and each may read the score that those before it add up to.

@@ -1,16 +1,16 @@
 """A slot is a passage's thread and position in one number, so that neighbours differ by one. Pure."""
 
-from collections.abc import Sequence
-
 import numpy as np
 
 REACH = 2  # how many passages either side are context
+AROUND = np.array([step for step in range(-REACH, REACH + 1) if step])
 
 
 def of_records(*records: np.ndarray) -> list[np.ndarray]:
-    """The slots of the passages in each array. Threads are numbered from 0 across all the arrays."""
-    threads = np.unique(np.concatenate([part["thread"] for part in records]))
-    return [(np.searchsorted(threads, part["thread"]) << 32) + part["position"] + REACH for part in records]
+    """The slots of the passages in each array. Threads get small numbers, which hold across all the arrays."""
+    threads = np.concatenate([part["thread"] for part in records])
+    threads.sort()
+    return [(threads.searchsorted(part["thread"]) << 32) + part["position"] + REACH for part in records]
 
 
 def thread_of(slot: np.ndarray) -> np.ndarray:
@@ -21,31 +21,38 @@ def position_of(slot: np.ndarray) -> np.ndarray:
     return (slot & 0xFFFFFFFF) - REACH
 
 
+def find(keys: np.ndarray, wanted: np.ndarray) -> np.ndarray:
+    """Where each wanted key stands among the keys, or -1."""
+    if not len(keys):
+        return np.full(wanted.shape, -1)
+    order = keys.argsort()
+    at = order.take(keys[order].searchsorted(wanted), mode="clip")
+    at[keys[at] != wanted] = -1
+    return at
+
+
+def take(values: np.ndarray, places: np.ndarray) -> np.ndarray:
+    """The values in the places that `find` gave, and zeros for -1."""
+    padded = np.zeros((len(values) + 1, *values.shape[1:]), values.dtype)
+    padded[:-1] = values
+    return padded.take(places, axis=0)
+
+
 def look_up(keys: np.ndarray, values: np.ndarray, wanted: np.ndarray) -> np.ndarray:
     """The values of the wanted keys, and zeros for those that are absent."""
     if not len(keys):
-        return np.zeros((len(wanted), *values.shape[1:]), dtype=values.dtype)
-    order = keys.argsort()
-    at = order.take(keys[order].searchsorted(wanted), mode="clip")
-    found = values.take(at, axis=0)
-    found[keys[at] != wanted] = 0
-    return found
+        return np.zeros((*wanted.shape, *values.shape[1:]), values.dtype)
+    return take(values, find(keys, wanted))
+
+
+def is_among(wanted: np.ndarray, keys: np.ndarray) -> np.ndarray:
+    """As `np.isin`, which is slow for short arrays."""
+    return find(keys, wanted) >= 0
 
 
 def highest(keys: np.ndarray, values: np.ndarray, wanted: np.ndarray) -> np.ndarray:
     """As `look_up` where keys repeat: the highest value of each wanted key, and at least zero."""
-    distinct, rows = np.unique(keys, return_inverse=True)
-    best = np.zeros(len(distinct))
-    np.maximum.at(best, rows, values)
-    return look_up(distinct, best, wanted)
-
-
-def beside(keys: np.ndarray, values: np.ndarray, wanted: np.ndarray, steps: Sequence[int]) -> np.ndarray:
-    """For each step, the values so many places from the wanted slots."""
-    shifted = np.add.outer(steps, wanted)
-    return look_up(keys, values, shifted.ravel()).reshape(*shifted.shape, *values.shape[1:])
-
-
-def around(keys: np.ndarray, values: np.ndarray, wanted: np.ndarray) -> np.ndarray:
-    """The sum of the values within reach of each wanted slot, its own left out."""
-    return beside(keys, values, wanted, [step for step in range(-REACH, REACH + 1) if step]).sum(axis=0)
+    best = np.zeros(len(keys) + 1)
+    places = find(keys, keys)
+    np.maximum.at(best, places, values)
+    return best[places if wanted is keys else find(keys, wanted)]

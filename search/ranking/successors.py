@@ -35,6 +35,8 @@ def pulls(seen: Evidence) -> np.ndarray:
 
 def sure(seen: Evidence) -> dict[int, int]:
     """By the id of a passage, that of the later one which most likely changes what it says."""
+    if not len(seen.found.successors):
+        return {}
     strengths = pulls(seen)
     order = np.argsort(strengths, kind="stable")
     return dict(seen.found.successors[order[strengths[order] >= SURE_PULL]][["anchor", "id"]].tolist())
@@ -42,7 +44,9 @@ def sure(seen: Evidence) -> dict[int, int]:
 
 def gains(seen: Evidence) -> np.ndarray:
     """What each candidate gains in score by following an earlier statement that scores better."""
-    links, ids = seen.found.successors, seen.passages["id"]
+    links, ids = seen.found.successors, seen.ids
+    if not len(links):
+        return np.zeros(len(ids))
     lag = look_up(ids, seen.scores, links["anchor"]) - look_up(ids, seen.scores, links["id"])
     leads = links["restates"] & (links["likeness"] >= RESTATING) & (not seen.plan.asks_past)
     return highest(links["id"], np.where(leads, lag + LEAD, pulls(seen) * lag), ids)

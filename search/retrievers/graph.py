@@ -10,7 +10,7 @@ from search.models import Role
 from search.query.planning import Plan
 from search.query.records import MOST_SCOPES, joined, places
 from search.query.scopes import Scope
-from search.ranking.candidates import Candidates
+from search.ranking.candidates import NOTHING, Candidates
 from search.ranking.scoring import Ranking
 from search.retrievers import hubs, links
 from search.retrievers.base import Retriever
@@ -69,9 +69,10 @@ class GraphRetriever(Retriever):
         return {"entities": entities, "rounds": self.rounds, "stopped": self._stopped}
 
     def _is_clear(self, ranking: Ranking) -> bool:
+        if ranking.coverage < 1 or len(self.plan.parts) != 1:
+            return False
         best = np.sort(ranking.scores)[::-1][:2]
-        leads = len(best) < 2 or best[1] < CLEAR_LEAD * best[0]
-        return ranking.coverage == 1 and len(self.plan.parts) == 1 and leads
+        return len(best) < 2 or best[1] < CLEAR_LEAD * best[0]
 
     def _leads(self, ranking: Ranking) -> tuple[dict[Node, float], dict[Node, int]]:
         """The entities to follow, each with its credit, and with the passage that led to it."""
@@ -94,10 +95,11 @@ class GraphRetriever(Retriever):
 
     def _first_hits(self, ranking: Ranking) -> dict[int, tuple[int, float]]:
         """Their scopes and credits, by id. After the second round, only those that it brought."""
-        order = np.argsort(-ranking.scores, kind="stable")[: FIRST_HITS * len(self.rounds)]
+        order = (-ranking.scores).argsort(kind="stable")[: FIRST_HITS * len(self.rounds)]
         hits = {}
         for at in order[ranking.direct[order]].tolist():
-            id, thing, flags = ranking.passages[["id", "thing", "traits"]][at].tolist()
+            passage = ranking.passages[at]
+            id, thing, flags = int(passage["id"]), int(passage["thing"]), int(passage["traits"])
             if thing % MOST_SCOPES not in self._listed and not flags & Trait.NAME.value:
                 continue
             credit = float(ranking.scores[at] / (ranking.scores[order[0]] or 1)) ** 2
@@ -113,11 +115,11 @@ class GraphRetriever(Retriever):
         self._followed.update(credits)
         self.rounds.append({"entities": [node.name for node in credits], "reached": 0})
         if not credits:
-            return Candidates()
+            return NOTHING
         parts = (links.linked(one, [n for n in credits if n.scope == one.number]) for one in self.scopes)
         found = joined(*parts)
         if not len(found):
-            return Candidates()
+            return NOTHING
         shares = _CLOSENESS[found["role"]] * hubs.damping(
             hubs.things_per_group(found["node"] * len(Role) + found["role"], found["thing"])
         )

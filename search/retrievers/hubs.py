@@ -1,5 +1,7 @@
 """How much credit passes along a link. Pure: benchmarks/two_wiki.py measures it."""
 
+from collections import Counter
+
 import numpy as np
 
 FEW = 4  # links that an entity or passage may have before each counts for less
@@ -12,5 +14,5 @@ def damping(links: np.ndarray | int) -> np.ndarray:
 
 def things_per_group(groups: np.ndarray, things: np.ndarray) -> np.ndarray:
     """For each link, how many distinct things its group links to: a long thing's chunks count once."""
-    keys, counts = np.unique(np.unique(np.stack([groups, things]), axis=1)[0], return_counts=True)
-    return counts[np.searchsorted(keys, groups)]
+    counts = Counter(group for group, _ in set(zip(groups.tolist(), things.tolist(), strict=True)))
+    return np.array([counts[group] for group in groups.tolist()])

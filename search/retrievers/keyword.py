@@ -12,7 +12,7 @@ from search.query.planning import Plan
 from search.query.records import POSTING, count_things, joined
 from search.query.scopes import Scope
 from search.ranking import slots
-from search.ranking.candidates import Candidates, Postings, TermCounts
+from search.ranking.candidates import NOTHING, Candidates, Postings, TermCounts
 from search.retrievers.base import Retriever
 from search.text import analysis, stemming
 
@@ -42,7 +42,7 @@ class KeywordRetriever(Retriever):
     def retrieve(self, found: Candidates) -> Candidates:
         plan = self.plan
         if plan.mode == "semantic":
-            return Candidates()
+            return NOTHING
         terms = TermCounts(plan, self.scopes, [_matches(scope, plan) for scope in self.scopes])
         matches = terms.passages
         (at,) = slots.of_records(matches)
@@ -57,6 +57,8 @@ class KeywordRetriever(Retriever):
         ordered = (matches.take(np.lexsort((-matches["id"], -order))) for order in orders)
         # An assistant writes ten times as much as a person, so each has a share of its own.
         shares = (one.compress(one["by_assistant"] == role) for one in ordered for role in (False, True))
+        if not any(scope.has_assistant for scope in self.scopes):
+            shares = ordered
         best = records.places(*(_offered(one, plan) for one in shares))
         quoted = {id: share for scope in self.scopes for id, share in _quoted(scope, plan, best).items()}
         return Candidates(best, terms=terms, credits={"phrase": quoted})
@@ -73,7 +75,7 @@ class TermCounter(Retriever):
 
     def retrieve(self, found: Candidates) -> Candidates:
         if not found.terms or all(scope.small for scope in self.scopes):
-            return Candidates()
+            return NOTHING
         every = []
         for scope, postings in zip(self.scopes, found.terms.found, strict=True):
             unread = set(found.ids_in(scope)).difference(postings.records["id"].tolist())

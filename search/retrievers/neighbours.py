@@ -54,8 +54,7 @@ _AROUND_REPLIES = f"""
 
 def read(scopes: Sequence[Scope], plan: Plan, places: np.ndarray) -> np.ndarray:
     """Records of the layout CANDIDATE."""
-    seeds = distinct(places)
-    return joined(*(_read(scope, plan, of_scope(seeds, scope.number)) for scope in scopes))
+    return joined(*(_read(scope, plan, of_scope(places, scope.number)) for scope in scopes))
 
 
 def _read_cached(cached: Visible, plan: Plan, seeds: np.ndarray, name_terms: list[str]) -> np.ndarray:
@@ -85,6 +84,7 @@ def _read(scope: Scope, plan: Plan, seeds: np.ndarray) -> np.ndarray:
     name_terms = list(keyword.terms_of(scope, plan.speaker_words[:1]))
     if scope.cached and not plan.days:  # the copy lacks the days that passages tell of
         return _read_cached(scope.cached, plan, seeds, name_terms)
+    seeds = distinct(seeds)
     threads = seeds["thread"] // MOST_SCOPES
     lone = has_no_thread(seeds)
     runs: list[list[int]] = []

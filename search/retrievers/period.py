@@ -7,7 +7,7 @@ import numpy as np
 from search.query.planning import Plan
 from search.query.records import NEAR, joined, places
 from search.query.scopes import Scope
-from search.ranking.candidates import Candidates
+from search.ranking.candidates import NOTHING, Candidates
 from search.retrievers import semantic
 from search.retrievers.base import Retriever
 
@@ -31,7 +31,7 @@ _EVER, _NEVER = datetime.min.replace(tzinfo=UTC), datetime.max.replace(tzinfo=UT
 class PeriodRetriever(Retriever):
     def retrieve(self, found: Candidates) -> Candidates:
         if not (self.plan.windows and self.plan.mode == "hybrid"):
-            return Candidates()
+            return NOTHING
         dated = joined(*(_in_periods(scope, self.plan) for scope in self.scopes))
         return Candidates(places(dated), dated)
 

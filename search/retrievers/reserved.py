@@ -6,7 +6,7 @@ from search.query import records
 from search.query.records import PLACE
 from search.query.scopes import Scope
 from search.query.types import Reserved
-from search.ranking.candidates import Candidates
+from search.ranking.candidates import NOTHING, Candidates
 from search.retrievers import semantic
 from search.retrievers.base import Retriever
 
@@ -20,7 +20,7 @@ _PASSAGES = """
 
 class ReservedRetriever(Retriever):
     def retrieve(self, found: Candidates) -> Candidates:
-        reserved, more = self.plan.request.reserved, Candidates()
+        reserved, more = self.plan.request.reserved, NOTHING
         for scope in self.scopes:
             if reserved:
                 more += self._best(scope, reserved, found)

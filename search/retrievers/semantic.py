@@ -18,7 +18,7 @@ from search.query.records import MOST_SCOPES, NEAR, count_things, first_things, 
 from search.query.scopes import Scope
 from search.query.vector import Probe
 from search.ranking import scaling
-from search.ranking.candidates import Candidates
+from search.ranking.candidates import NOTHING, Candidates
 from search.retrievers.base import Retriever
 
 logger = logging.getLogger(__name__)
@@ -61,7 +61,7 @@ class SemanticRetriever(Retriever):
     def retrieve(self, found: Candidates) -> Candidates:
         plan = self.plan
         if not (probe := plan.vector.probe):
-            return Candidates()
+            return NOTHING
         most = max(scaling.SCALED_OVER, 2 * plan.request.limit)
         try:
             # An assistant writes ten times as much as a person, so each has a share of its own.
@@ -72,7 +72,7 @@ class SemanticRetriever(Retriever):
             model = embedding.model_name()
             logger.warning("The model %s now gives vectors of another size than those stored.", model)
             plan.vector.discard()
-            return Candidates()
+            return NOTHING
         near = near.take(np.argsort(-near["cosine"], kind="stable"))
         offered = places(near[: plan.depth], first_things(near, plan.depth), replies)
         return Candidates(offered, joined(near, replies))

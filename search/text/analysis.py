@@ -88,6 +88,9 @@ def written_words(query: str) -> dict[str, float]:
     """Those of a query's words that do not depend on its letter case, nor shorten a hash."""
     found: dict[str, float] = {}
     for run, token in _TOKEN.findall(normalise(query)):
+        if token.isalnum():
+            found[token[:LONGEST_TERM]] = 1.0
+            continue
         for word, weight in [(pair, 1.0) for pair in _bigrams(run)] if run else _compound(token):
             if weight > found.get(word, 0):
                 found[word] = weight

@@ -17,17 +17,23 @@ _BLOB = re.compile(
 
 
 def find(text: str) -> Iterator[re.Match[str]]:
-    if len(text) >= SHORTEST_BARE or ";base64," in text:
+    if _may_hold(text):
         yield from (match for match in _BLOB.finditer(text) if not match["bare"] or _is_encoded(match[0]))
 
 
 def marked(text: str) -> str:
     """The text with a short mark, such as `[image/png]`, in place of each blob."""
+    if not _may_hold(text):
+        return text
     pieces, done = [], 0
     for match in find(text):
         pieces += [text[done : match.start()], "[", (match["type"] or "binary data").replace("\\", ""), "]"]
         done = match.end()
     return "".join([*pieces, text[done:]])
+
+
+def _may_hold(text: str) -> bool:
+    return len(text) >= SHORTEST_BARE or ";base64," in text
 
 
 def _is_encoded(run: str) -> bool:

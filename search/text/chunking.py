@@ -32,6 +32,12 @@ def size(text: str) -> int:
     return _size(blobs.marked(text))
 
 
+def fits(text: str, limit: float) -> bool:
+    """Whether its size is within the limit. Most texts need not be measured for that."""
+    text = blobs.marked(text)
+    return len(text) <= limit or (len(text.split()) <= limit and _size(text) <= limit)
+
+
 def chunks(text: str, *, markdown: bool = False, rows: bool = False, limit: int = CHUNK_SIZE) -> list[str]:
     """Consecutive slices of the text: joined, they are the text again.
 

@@ -9,11 +9,13 @@ LONGEST_WORD = 60
 PROSE_SHARE = 0.6  # of a sentence's characters that are letters or spaces
 
 # People often go on in lower case, so unlike in chunking a capital need not follow.
+# It starts with the mark itself and only then looks back, which is many times faster than the other way round.
 _END = re.compile(
-    r"(?<!\b[A-Za-z])(?<!\b(?:Mr|Ms|Dr|St|vs|No|ca))(?<!\b(?:Mrs|etc|Inc|Ltd))(?<!^\d)(?<!^\d\d)(?<!\bProf)"
-    r"[.!?…]+[\"'”’)\]*]*[ \t]+"
-    r"|[。！？।؟][」』”）]?\s*"
-    r"|\n\s*",
+    r"[.!?…。！？।؟\n](?:"
+    r"(?<=[.!?…])(?<!\b[A-Za-z].)(?<!\b(?:Mr|Ms|Dr|St|vs|No|ca).)(?<!\b(?:Mrs|etc|Inc|Ltd).)(?<!\bProf.)"
+    r"(?<!^\d.)(?<!^\d\d.)[.!?…]*[\"'”’)\]*]*[ \t]+"
+    r"|(?<=[。！？।؟])[」』”）]?\s*"
+    r"|(?<=\n)\s*)",
     re.MULTILINE,
 )
 _CODE = re.compile(rf"[{{}}=]|\w\(|\S{{{LONGEST_WORD}}}(?<=[ -~])")
