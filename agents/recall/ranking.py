@@ -34,7 +34,7 @@ def rank(
     *,
     explain: bool,
 ) -> dict[UUID, dict[str, float]]:
-    """Sort the hits, and turn their scores in search into salience. `explain` gives the shares of each one's."""
+    """Sort the hits, and turn their scores in search into salience. `explain` gives each one's shares."""
     ids = [hit.id for hit in hits if hit.memory_kind]
     standings = {row.id: row for row in decay.standings(Memory.objects.filter(id__in=ids))} if ids else {}
     curves = {space.name: decay.curve_of(space) for space in spaces if ids}

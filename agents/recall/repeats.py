@@ -53,7 +53,7 @@ class Repeats:
         return self._latest[1]
 
     def _same(self, one: Hit, other: Hit) -> bool:
-        if (one.space, one.entity, one.metadata) != (other.space, other.entity, other.metadata):
+        if (one.space, one.entity) != (other.space, other.entity):
             return False
         if (one.ends_at or one.upcoming or other.ends_at or other.upcoming) and _period(one) != _period(
             other
@@ -68,7 +68,11 @@ class Repeats:
         timeless = said.is_state and not (event or said.dated_by_speech)
         if not timeless and not sameness.same_occasion(one.time, other.time, self._zone, event=event):
             return False
-        return judge(said, parse(other.text, self._english)).verdict is Verdict.SAME
+        # Metadata comes last, since large metadata is read only when it is used.
+        return (
+            judge(said, parse(other.text, self._english)).verdict is Verdict.SAME
+            and one.metadata == other.metadata
+        )
 
 
 def _period(hit: Hit) -> Period:

@@ -11,7 +11,7 @@ _encode_other = JSONEncoder().default
 
 
 class JSONRenderer(renderers.JSONRenderer):
-    """Ten times as fast as DRF's own, which is left with what orjson refuses, such as integers over 64 bits."""
+    """orjson is ten times as fast as DRF's encoder, but refuses integers over 64 bits."""
 
     def render(self, data: Any, *args: Any, **kwargs: Any) -> bytes:
         try:

@@ -47,7 +47,7 @@ def current(space: Space, model: str, listing: Listing) -> CachedSpace | None:
     try:
         copy = before.refreshed(listing) if listing.passages else None
     except Unsettled:
-        copy = None
+        return None
     with _lock:
         _entries.pop(key, None)
         if copy is not None:

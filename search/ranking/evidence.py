@@ -94,7 +94,7 @@ class Evidence:
         self.scores = np.zeros(len(ids))  # the sum of the signals that have been measured so far
 
     def _answers_nothing(self) -> np.ndarray:
-        """Neither the same question, asked earlier, nor "I don't know" answers it, however well they match."""
+        """Neither the same question, asked earlier, nor "I don't know" answers it, though both match."""
         is_short = (self.passages["size"] <= BARE_QUESTION) & (self.passages["chunks"] == 1)
         only_asks = is_short & self.has(Trait.MOSTLY_ASKS) & self.has(Trait.ENDS_ASKING) & ~self.by_assistant
         likeness = (self.cosines - self.floor) / (1 - self.floor)

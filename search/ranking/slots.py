@@ -7,7 +7,7 @@ AROUND = np.array([step for step in range(-REACH, REACH + 1) if step])
 
 
 def of_records(*records: np.ndarray) -> list[np.ndarray]:
-    """The slots of the passages in each array. Threads get small numbers, which hold across all the arrays."""
+    """The slots of the passages in each array. Threads get small numbers, the same in all the arrays."""
     threads = np.concatenate([part["thread"] for part in records])
     threads.sort()
     return [(threads.searchsorted(part["thread"]) << 32) + part["position"] + REACH for part in records]

@@ -9,7 +9,7 @@ LONGEST_WORD = 60
 PROSE_SHARE = 0.6  # of a sentence's characters that are letters or spaces
 
 # People often go on in lower case, so unlike in chunking a capital need not follow.
-# It starts with the mark itself and only then looks back, which is many times faster than the other way round.
+# It looks back only once it has found a mark, which is many times faster.
 _END = re.compile(
     r"[.!?…。！？।؟\n](?:"
     r"(?<=[.!?…])(?<!\b[A-Za-z].)(?<!\b(?:Mr|Ms|Dr|St|vs|No|ca).)(?<!\b(?:Mrs|etc|Inc|Ltd).)(?<!\bProf.)"

@@ -189,7 +189,8 @@ def test_a_text_of_a_few_chunks_is_shown_whole(api, no_model):
     assert matched(api, "bake") == [text]
 
 
-def test_a_search_takes_the_same_few_statements_however_much_it_finds(api):
+def test_a_search_takes_the_same_few_statements_however_much_it_finds(api, monkeypatch):
+    monkeypatch.setenv("MEMORY_SEARCH_CACHE_MB", "0")
     say(api, "chat", *(f"Ana: tea number {n}" for n in range(15)))
     found(api, "tea")
     with CaptureQueriesContext(connection) as statements:

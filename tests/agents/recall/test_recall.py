@@ -121,3 +121,9 @@ def test_an_empty_space_recalls_nothing_and_a_bad_budget_is_refused(api):
     recalled = api.post("recall", query="tea")
     assert (recalled["context"], recalled["items"], recalled["total_tokens"]) == ("", [], 0)
     assert error(api.post("recall", max_tokens=0, expect=400))[1] == "max_tokens"
+
+
+def test_a_question_about_a_speaker_is_never_taken_for_one_about_the_user(api):
+    turns = [("John", "I am patient, and I volunteer at the shelter."), ("Maria", "You are so kind.")]
+    api.post("episodes", [{"speaker": who, "text": text, "session": "talk"} for who, text in turns])
+    assert "patient" in api.post("recall", query="What attributes describe John?")["context"]

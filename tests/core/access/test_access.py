@@ -1,13 +1,15 @@
 import re
 from datetime import timedelta
 from functools import cache
+from types import SimpleNamespace
 
 import pytest
 from django.utils import timezone
 from drf_spectacular.generators import SchemaGenerator
 
-from core.access import keys
-from core.errors import Invalid
+from core.access import keys, rates
+from core.errors import Invalid, RateLimited
+from core.ids import new_id
 from core.models import Key, KeyUse
 from tests.client import Api, error
 
@@ -106,3 +108,13 @@ def test_too_many_requests_get_429(api, bob, monkeypatch):
     assert 1 <= int(refused[0]["Retry-After"]) <= 60
     assert "MEMORY_MAX_REQUESTS_PER_MINUTE=2" in refused[0].json()["errors"][0]["detail"]
     bob.get("")
+
+
+def test_requests_that_are_counted_in_batches_still_meet_the_limit_exactly(monkeypatch):
+    monkeypatch.setenv("MEMORY_MAX_REQUESTS_PER_MINUTE", "105")
+    monkeypatch.setattr(rates, "time", SimpleNamespace(time=lambda: 1_000_000.0))
+    key = new_id()
+    for _ in range(105):
+        rates.count_request(key)
+    with pytest.raises(RateLimited):
+        rates.count_request(key)
