@@ -33,4 +33,4 @@ async def application(scope: Any, receive: Any, send: Any) -> None:
         await (await asyncio.to_thread(_mcp_application))(scope, receive, send)
     else:
         async with admission.place(scope):
-            await django_application(scope, whole_body(receive), send)  # type: ignore[arg-type]
+            await django_application(scope, whole_body(receive), send)

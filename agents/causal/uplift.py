@@ -10,9 +10,9 @@ from django.db.models import Q
 
 from agents.causal import ends
 from agents.causal.models import CausalEdge
+from core.access import presence
 from core.access.actors import Actor
 from core.models import Space
-from core.postgres import presence
 
 WEIGHT = 0.25  # on a scale where the best match scores 1
 LEAST_CONFIDENCE = 0.6

@@ -7,9 +7,9 @@ from typing import Any, Generic, TypeVar
 from agents.experience import formulas
 from agents.experience.models import Attempt, Pattern, Practised, Skill
 from core import hooks, kinds
+from core.access import presence
 from core.access.actors import Actor
 from core.models import Space, Thing
-from core.postgres import presence
 from search import pipeline
 from search.query.types import Filters, Reserved, SearchRequest, pick
 from search.ranking import signals

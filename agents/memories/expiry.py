@@ -10,12 +10,12 @@ from django.utils import timezone
 
 from agents.memories import job_counts, states
 from agents.memories.models import Memory
+from core.access import presence
 from core.access.actors import Actor
 from core.errors import Busy, NotFound
 from core.jobs.runs import Run
 from core.models import Space, Veto
 from core.operations import operation
-from core.postgres import presence
 from search import sql
 
 BATCH = 100

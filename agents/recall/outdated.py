@@ -7,9 +7,9 @@ from uuid import UUID
 
 from django.utils import timezone
 
+from core.access import presence
 from core.access.actors import Actor
 from core.models import Space
-from core.postgres import presence
 from search import sql
 from search.query.types import Hit
 

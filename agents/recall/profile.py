@@ -14,9 +14,9 @@ import numpy as np
 
 from agents.recall import excerpts
 from agents.recall.context import HANDED_OVER
+from core.access import presence
 from core.access.actors import Actor
 from core.models import Space
-from core.postgres import presence
 from search import hydration, vectors
 from search.query.scopes import Scope, scopes
 from search.query.types import Filters, Hit

@@ -9,9 +9,10 @@ from collections.abc import Collection, Iterator, Sequence
 from uuid import UUID
 
 from agents.recall.excerpts import shared_words
+from core.access import presence
 from core.access.actors import Actor
 from core.models import Space
-from core.postgres import prepared, presence
+from core.postgres import prepared
 from search import hydration, sql
 from search.query.scopes import scopes
 from search.query.types import Filters, Hit

@@ -38,8 +38,9 @@ def _cursor_for(connection: Any, statement: str, binary: bool) -> tuple[str, Any
     """A cursor that is given the very same string again keeps its converters, which halves its cost."""
     known = vars(connection).setdefault("cursors", {})
     if statement not in known:
-        known[statement] = statement, (cursor := base.ServerBindingCursor(connection))
+        cursor = psycopg.Cursor(connection)
         cursor.format = psycopg.pq.Format(binary)
+        known[statement] = statement, cursor
     return known[statement]
 
 

@@ -50,4 +50,5 @@ class _Responder(WSGIResponder):
 async def _read_ahead(body: Body) -> None:
     """A body that is cut short fails when Django reads on, as a large one does."""
     with suppress(ConnectionResetError):
-        body.buffer += (await body.receive()).get("body", b"")  # type: ignore[operator]
+        message: Any = await body.receive()
+        body.buffer += message.get("body", b"")

@@ -49,7 +49,7 @@ def rerank(query: str, hits: Sequence[Hit], weight: float) -> list[Hit] | None:
     for hit, share in zip(hits, shares.round(6).tolist(), strict=True):
         hit.score = round(hit.score + share, 6)
         if hit.signals:
-            hit.signals["rerank"] = share
+            hit.signals = {**hit.signals, "rerank": share}
     return sorted(hits, key=lambda hit: -hit.score)
 
 

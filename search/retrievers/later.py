@@ -108,9 +108,9 @@ def _pool(cached: Visible, whole: np.ndarray) -> dict[str, np.ndarray]:
             {name: column[wanted] for name, column in space.statements.items()} | {"row": rows[wanted]}
         )
     if len(rows := space.vector_rows):
-        wanted = is_among(space.vectors["passage"], whole).nonzero()[0]
+        wanted = is_among(space.vectors["passage"], whole)
         own = {name: space.vectors[name][wanted] for name in ("passage", "embedding")} | {"row": rows[wanted]}
-        zeros = np.zeros(len(wanted), np.int32)
+        zeros = np.zeros(len(own["row"]), np.int32)
         parts.append(
             dict.fromkeys(("id", "start", "end", *Statement.CHANCES), zeros) | own | {"personal": zeros + 1}
         )
