@@ -10,10 +10,10 @@ from search import earlier, embedding, hydration
 from search.policy import RANKING_WEIGHTS
 from search.query import planning, vocabulary
 from search.query.planning import Plan
-from search.query.records import distinct, joined, of_scope
+from search.query.records import distinct, is_among, joined, of_scope
 from search.query.scopes import Scope, scopes, surveyed
 from search.query.types import Answer, Filters, Hit, SearchRequest
-from search.ranking import fusion, reranking, scoring, signals, slots
+from search.ranking import fusion, reranking, scoring, signals
 from search.ranking.candidates import NOTHING, Candidates
 from search.ranking.scoring import Ranking
 from search.retrievers import neighbours, semantic
@@ -121,7 +121,7 @@ def _score(seen: Sequence[Scope], plan: Plan, retrievers: Sequence[Retriever], f
         if not (more := [one for retriever in retrievers if (one := retriever.expand(ranking))]):
             return ranking
         found = sum(more, found)
-        unread = found.passages.compress(~slots.is_among(found.passages["id"], passages["id"]))
+        unread = found.passages.compress(~is_among(found.passages["id"], passages["id"]))
 
 
 def newest(actor: Actor, spaces: Sequence[Space], filters: Filters, limit: int) -> list[Hit]:

@@ -21,12 +21,14 @@ from search.query.records import Layout
 from search.text import analysis
 
 Columns = Mapping[str, np.ndarray]
+Field = tuple[str, str, str]  # as in a `Layout`
 
 # Any write to a row gives it a new place, a new transaction id, or both.
 VERSION = "hashtidextended(p.ctid, p.xmin::text::bigint)"
 STATEMENT_REACH = 5000  # the newest statements that are compared. Older ones are found through their turns
 HIT_BYTES = 2000  # about what a remembered hit takes, besides its text
 
+_NONE = np.empty(0, np.int64)
 _LISTED = np.dtype([("id", ">i8"), ("version", ">i8")])
 _OF_MODEL = f"{prepared.in_space()} AND model = %(model)s"
 LISTING = f"""
@@ -90,39 +92,33 @@ class CachedSpace:
         listed = listing.passages, listing.vectors, listing.statements
         if listed == self.listed:
             return self
-        wanted = np.frombuffer(listing.passages or b"", _LISTED)
-        stays = np.isin(self.passages.get("version", ()), wanted["version"])
-        kept = _take(self.passages, stays)
-        new = _read_passages(wanted[~np.isin(wanted["version"], kept.get("version", ()))])
+        wanted = np.frombuffer(listing.passages or b"", _LISTED).astype(_LISTED.newbyteorder("="))
+        kept, gone = _split(self.passages, "version", wanted["version"])
+        new = _read_passages(wanted[~records.is_among(wanted["version"], kept.get("version", _NONE))])
         passages = _join(kept, new)
         passages = _take(passages, np.lexsort((passages["position"], passages["thread"])))
 
-        def of_kept(rows: Columns) -> Columns:
-            return rows if stays.all() else _take(rows, np.isin(rows.get("passage", ()), kept["id"]))
+        def brought_up(held: Columns, ids: np.ndarray, table: str, fields: Sequence[Field]) -> Columns:
+            """Those of a passage that has changed are read again: after a restore, ids are given out anew."""
+            held = _split(held, "passage", kept.get("id", _NONE))[0] if gone else held
+            return _with_missing(_split(held, "id", ids)[0], ids, table, fields)
 
-        vectors = _with_listed(of_kept(self.vectors), _ids(listing.vectors), "search_vector", _VECTOR)
+        vectors = brought_up(self.vectors, _ids(listing.vectors), "search_vector", _VECTOR)
         newest = np.sort(_ids(listing.statements))[-STATEMENT_REACH:]
-        statements = _with_listed(of_kept(self.statements), newest, "search_statement", _STATEMENT)
-        fresh = CachedSpace(listed, passages, vectors, statements)
-        fresh.hits.update(self._hits_that_hold_in(fresh))
-        return fresh
+        fresh = CachedSpace(
+            listed, passages, vectors, brought_up(self.statements, newest, "search_statement", _STATEMENT)
+        )
 
-    def _hits_that_hold_in(self, fresh: "CachedSpace") -> dict[int, Any]:
-        """A hit is also made of the other passages of its thing, and of its statements."""
-        if not (hits := self.hits.copy()):
-            return hits
-        changed = []
+        # A hit is also made of the other passages of its thing, and of its statements.
+        changed = [table.get("thing", _NONE) for table in (gone, new)]
         for one, other in ((self, fresh), (fresh, self)):
-            restated = _take(
-                one.statements, ~np.isin(one.statements.get("id", ()), other.statements.get("id", ()))
-            )
-            differs = ~np.isin(one.passages["version"], other.passages["version"])
-            changed.append(
-                one.passages["thing"][differs | np.isin(one.passages["id"], restated.get("passage", ()))]
-            )
-        for id in self.passages["id"][np.isin(self.passages["thing"], np.concatenate(changed))].tolist():
-            hits.pop(id, None)
-        return hits
+            if restated := _split(one.statements, "id", other.statements.get("id", _NONE))[1]:
+                changed.append(one.passages["thing"][one.rows_of(restated["passage"])])
+        fresh.hits.update(self.hits)
+        for table in (gone, passages) if fresh.hits else ():
+            for id in _split(table, "thing", np.concatenate(changed))[0].get("id", _NONE).tolist():
+                fresh.hits.pop(id, None)
+        return fresh
 
     @cached_property
     def size(self) -> int:
@@ -155,11 +151,11 @@ class CachedSpace:
 
     @cached_property
     def vector_rows(self) -> np.ndarray:
-        return self.rows_of(self.vectors.get("passage", _ids(None)))
+        return self.rows_of(self.vectors.get("passage", _NONE))
 
     @cached_property
     def statement_rows(self) -> np.ndarray:
-        return self.rows_of(self.statements.get("passage", _ids(None)))
+        return self.rows_of(self.statements.get("passage", _NONE))
 
     @cached_property
     def slots(self) -> np.ndarray:
@@ -207,7 +203,7 @@ class Visible:
         """For each of the terms in each passage: the passage's place, the term's, and how often it has it."""
         rows, hashes, counts = self.space.postings
         each = [(hashes == one).nonzero()[0] for one in hashed(terms)]
-        at = np.concatenate([_ids(None), *each])
+        at = np.concatenate([_NONE, *each])
         which, seen = np.arange(len(each)).repeat([len(one) for one in each]), self.allowed[rows[at]]
         return rows[at[seen]], which[seen], counts[at[seen]]
 
@@ -222,6 +218,14 @@ def _ids(packed: bytes | None) -> np.ndarray:
 
 def _take(table: Columns, rows: np.ndarray) -> Columns:
     return {name: column[rows] for name, column in table.items()}
+
+
+def _split(table: Columns, name: str, values: np.ndarray) -> tuple[Columns, Columns]:
+    """The rows whose column has one of the values, and the others. A table with no rows has no columns."""
+    has = records.is_among(table.get(name, _NONE), values)
+    if has.all() or not has.any():
+        return (table, {}) if has.all() else ({}, table)
+    return _take(table, has), _take(table, ~has)
 
 
 def _join(first: Columns, second: Columns) -> Columns:
@@ -253,23 +257,19 @@ def _read_passages(wanted: np.ndarray) -> Columns:
     return columns | {name: np.fromiter(values, object, len(found)) for name, values in others.items()}
 
 
-def _with_listed(
-    held: Columns, ids: np.ndarray, table: str, fields: Sequence[tuple[str, str, str]]
-) -> Columns:
-    """The rows with these ids, of a table of vectors. Such a row never changes."""
-    if held and not (stays := np.isin(held["id"], ids)).all():
-        held = _take(held, stays)
-    if not len(missing := ids[~np.isin(ids, held.get("id", ()))]):
+def _with_missing(held: Columns, ids: np.ndarray, table: str, fields: Sequence[Field]) -> Columns:
+    """Adds the rows with these ids, of a table of vectors. Such a row never changes."""
+    if not len(missing := ids[~records.is_among(ids, held.get("id", _NONE))]):
         return held
     sent = " || ".join(expression for _, _, expression in fields)
     statement = f"SELECT {sent} || halfvec_send(embedding) FROM {table} WHERE id = ANY(%(ids)s)"
     found = [packed for (packed,) in prepared.rows(statement, {"ids": sql.integers(missing.tolist())})]
     head = np.dtype([*((name, type) for name, type, _ in fields), ("header", ">i4")])
     sizes = {(len(packed) - head.itemsize) // 2 for packed in found}
-    sizes |= {held["embedding"].shape[1]} if held and len(held["id"]) else set()
+    sizes |= {held["embedding"].shape[1]} if held else set()
     if len(found) < len(missing) or len(sizes) > 1:
         raise Unsettled
     read = np.frombuffer(b"".join(found), [*head.descr, ("embedding", ">f2", tuple(sizes))])
     new = {name: read[name].astype(type.removeprefix(">")) for name, type, _ in fields}
     new["embedding"] = read["embedding"].astype(np.float32)
-    return _join(held, new) if held and len(held["id"]) else new
+    return _join(held, new)

@@ -4,7 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from search.ranking.slots import find, look_up, thread_of
+from search.query.records import find
+from search.ranking.slots import look_up, thread_of
 
 K1, B = 0.9, 0.4
 # What a passage gains of the term counts of the one so many places away.

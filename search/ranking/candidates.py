@@ -10,7 +10,7 @@ from search.query import records
 from search.query.planning import Plan
 from search.query.records import NEAR, PLACE, POSTING, STATEMENT, SUCCESSOR, joined
 from search.query.scopes import Scope
-from search.ranking import bm25, slots
+from search.ranking import bm25
 
 
 @dataclass(frozen=True)
@@ -29,7 +29,7 @@ class TermCounts:
         self.found = found
         postings = joined(POSTING.empty, *(one.records for one in found))
         self.passages = records.distinct(postings)
-        rows = slots.find(self.passages["id"], postings["id"])
+        rows = records.find(self.passages["id"], postings["id"])
         weights = np.array(list(plan.words.values()) or [1.0])
         self._counts = np.zeros((len(self.passages), len(weights)))
         np.maximum.at(self._counts, (rows, postings["word"]), postings["count"])

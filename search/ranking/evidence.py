@@ -5,7 +5,7 @@ from statistics import fmean
 import numpy as np
 
 from search.query.planning import Plan
-from search.query.records import distinct, first_of_each
+from search.query.records import distinct, find, first_of_each, is_among
 from search.ranking import slots
 from search.ranking.candidates import Candidates, TermCounts
 from search.ranking.scaling import nearness, of_best
@@ -35,7 +35,7 @@ class Evidence:
         self.terms = found.terms or TermCounts(plan, (), ())
         self.slots, match_slots = slots.of_records(passages, self.terms.passages)
         self.threads = slots.thread_of(self.slots)
-        self._neighbours = slots.find(self.slots, self.slots + slots.AROUND[:, None])
+        self._neighbours = find(self.slots, self.slots + slots.AROUND[:, None])
         self.alone = self._neighbours.max(axis=0) < 0  # it has no neighbour
 
         # The record of its best sentence, or zeros.
@@ -58,22 +58,20 @@ class Evidence:
         self.own_context = self.solitary | self.has(Trait.PART | Trait.EXCERPT)
 
         known = distinct(found.cosines)
-        whole = np.append(known["cosine"], np.nan)[slots.find(known["id"], ids)]
+        whole = np.append(known["cosine"], np.nan)[find(known["id"], ids)]
         # That of the passage or of its best sentence, whichever is higher. NaN where neither is known.
         self.cosines = np.fmax(whole, np.where(is_stated, self.statement["cosine"], np.nan))
         self.empty = self._answers_nothing() if self.has_assistant else self.with_assistant
         worth = np.where(self.empty, EMPTY_SHARE, 1)
 
-        scale = np.concatenate(
-            [self.cosines[~self.empty], known["cosine"][~slots.is_among(known["id"], ids)]]
-        )
+        scale = np.concatenate([self.cosines[~self.empty], known["cosine"][~is_among(known["id"], ids)]])
         self.nearness = (
             plan.vector.vote * worth * nearness(self.cosines, floor, scale if len(scale) else None)
         )
 
         scorer = self.terms.scorer(match_slots)
         counts = scorer.in_context(self.slots, self.own_context, self.solitary)
-        self.matched = slots.is_among(ids, self.terms.passages["id"])  # it holds a word of the query itself
+        self.matched = is_among(ids, self.terms.passages["id"])  # it holds a word of the query itself
         self.keyword = of_best(worth * scorer.score(counts, passages["length"]) * (1 + self.credit("phrase")))
         self.coverage = worth * scorer.coverage(counts)
         sizes, threaded = passages["thread_size"], ~self.alone

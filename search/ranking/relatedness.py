@@ -3,9 +3,10 @@
 import numpy as np
 
 from search import embedding
+from search.query.records import is_among
 from search.ranking import successors
 from search.ranking.evidence import Evidence
-from search.ranking.slots import is_among, look_up
+from search.ranking.slots import look_up
 from search.text.english import traits
 
 RELATED_CREDIT = 0.25  # from the graph, with which a passage needs nothing else to be related

@@ -8,12 +8,12 @@ import numpy as np
 
 from search import embedding
 from search.query.planning import Plan
-from search.query.records import first_of_each
+from search.query.records import first_of_each, is_among
 from search.ranking import relatedness
 from search.ranking.candidates import Candidates
 from search.ranking.evidence import Evidence, merit
 from search.ranking.signals import SIGNALS
-from search.ranking.slots import is_among, look_up
+from search.ranking.slots import look_up
 from search.text.english.traits import Trait
 
 NEARLY_AS_GOOD = 0.12  # in cosine, behind the best sentence of a turn

@@ -2,6 +2,8 @@
 
 import numpy as np
 
+from search.query.records import find
+
 REACH = 2  # how many passages either side are context
 AROUND = np.array([step for step in range(-REACH, REACH + 1) if step])
 
@@ -21,16 +23,6 @@ def position_of(slot: np.ndarray) -> np.ndarray:
     return (slot & 0xFFFFFFFF) - REACH
 
 
-def find(keys: np.ndarray, wanted: np.ndarray) -> np.ndarray:
-    """Where each wanted key stands among the keys, or -1."""
-    if not len(keys):
-        return np.full(wanted.shape, -1)
-    order = keys.argsort()
-    at = order.take(keys[order].searchsorted(wanted), mode="clip")
-    at[keys[at] != wanted] = -1
-    return at
-
-
 def take(values: np.ndarray, places: np.ndarray) -> np.ndarray:
     """The values in the places that `find` gave, and zeros for -1."""
     padded = np.zeros((len(values) + 1, *values.shape[1:]), values.dtype)
@@ -43,11 +35,6 @@ def look_up(keys: np.ndarray, values: np.ndarray, wanted: np.ndarray) -> np.ndar
     if not len(keys):
         return np.zeros((*wanted.shape, *values.shape[1:]), values.dtype)
     return take(values, find(keys, wanted))
-
-
-def is_among(wanted: np.ndarray, keys: np.ndarray) -> np.ndarray:
-    """As `np.isin`, which is slow for short arrays."""
-    return find(keys, wanted) >= 0
 
 
 def highest(keys: np.ndarray, values: np.ndarray, wanted: np.ndarray) -> np.ndarray:

@@ -12,11 +12,10 @@ import numpy as np
 from search import sql
 from search.models import Statement
 from search.query.cached_space import STATEMENT_REACH, Subject, Visible, hashed
-from search.query.records import SUCCESSOR
+from search.query.records import SUCCESSOR, is_among
 from search.query.scopes import Scope
 from search.query.vector import Probe
 from search.ranking.evidence import PERSONAL_BONUS
-from search.ranking.slots import is_among
 from search.ranking.successors import CHANGE_BONUS
 
 SUCCESSORS = 4  # for each statement

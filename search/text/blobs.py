@@ -33,7 +33,8 @@ def marked(text: str) -> str:
 
 
 def _may_hold(text: str) -> bool:
-    return len(text) >= SHORTEST_BARE or ";base64," in text
+    """The pattern is slow, and a blob has no space within its first line."""
+    return ";base64," in text or (len(text) >= SHORTEST_BARE and max(map(len, text.split(" "))) >= 60)
 
 
 def _is_encoded(run: str) -> bool:
