@@ -9,9 +9,7 @@ from agents.conversations import alignment, drafts, echoes, edits, forgotten, hi
 from agents.conversations.external_ids import ExternalIds
 from agents.conversations.messages import Message
 from agents.conversations.models import Episode, Session
-from agents.conversations.serializers import (
-    NewEpisode,
-)
+from agents.conversations.serializers import NewEpisode
 from core import hooks, kinds
 from core.access.actors import Actor
 from core.errors import NotFound, at_item
@@ -43,12 +41,13 @@ def open_sessions(op: Writer, names: Iterable[str | None]) -> dict[str | None, S
 
 
 def _create_sessions(op: Writer, items: Sequence[dict[str, Any]]) -> list[Written[Session]]:
-    stored = kinds.of(Session).stored(op.space).filter(name__in=[item["name"] for item in items])
+    stored = kinds.of(Session).having(op.space, "name", {item["name"] for item in items})
     known = {session.name: session for session in stored}
     written = []
     for item in items:
-        created = item["name"] not in known
-        written.append(Written(known.setdefault(item["name"], Session(**item)), created))
+        if created := item["name"] not in known:
+            known[item["name"]] = Session(**item)
+        written.append(Written(known[item["name"]], created))
     op.create_all([item.row for item in written if item.created])
     for item, one in zip(items, written, strict=True):
         if not one.created:
@@ -93,7 +92,7 @@ def create_episodes(
     """
     with operation(actor, space, "create_episodes") as op:
         items = [op.redacted(Episode, item) for item in items]
-        known = ExternalIds(kinds.of(Episode).rows(actor, space), items, upsert=upsert)
+        known = ExternalIds(op, Episode, items, upsert=upsert)
         gone = {at: id for at, id in forgotten.episodes(space, items).items() if not known.has(items[at])}
         session_of = open_sessions(
             op, (item.get("session") for at, item in enumerate(items) if at not in gone)
@@ -157,7 +156,7 @@ def store_messages(
     if not messages:
         return []
     with operation(actor, space, "store_messages") as op:
-        opened = Session.objects.filter(space=space, name=session).first()
+        opened = next(iter(kinds.of(Session).having(space, "name", [session])), None)
         history = histories.of(opened, messages) if opened else alignment.NO_HISTORY
         new = alignment.new_turns(messages, history)
         resent = forgotten.turns(space, session, opened, new)

@@ -3,11 +3,10 @@
 from collections.abc import Mapping, Sequence
 from typing import Any, Generic, TypeVar
 
-from django.db.models import QuerySet
-
 from core import kinds
 from core.access import limits
 from core.errors import Conflict
+from core.operations import Writer
 
 ADVICE = "Add ?upsert=true to replace it."
 
@@ -18,14 +17,21 @@ class ExternalIds(Generic[T]):
     """The rows that a batch names by `external_id`, among those that its writer can see."""
 
     def __init__(
-        self, visible: QuerySet[T], items: Sequence[Mapping[str, Any]], *, upsert: bool, text: str = "text"
+        self,
+        op: Writer,
+        model: type[T],
+        items: Sequence[Mapping[str, Any]],
+        *,
+        upsert: bool,
+        text: str = "text",
     ) -> None:
         """`text` names the field that holds what a row says."""
-        named = visible.filter(
-            external_id__in=[item["external_id"] for item in items if item.get("external_id")]
+        kind, ids = kinds.of(model), {item["external_id"] for item in items if item.get("external_id")}
+        named = (
+            row for row in kind.having(op.space, "external_id", ids) if op.actor.may_see(kind.owner(row))
         )
         # Another agent may have shared one under the id of the writer's private one, which then wins.
-        rows = sorted(named, key=lambda row: kinds.of(visible.model).owner(row) is not None)
+        rows = sorted(named, key=lambda row: kind.owner(row) is not None)
         self._rows: dict[str | None, T] = {row.external_id: row for row in rows}
         self._upsert, self._text = upsert, text
 

@@ -132,4 +132,4 @@ def _new_entity_names(op: Writer, seen: Mapping[str, dict[UUID, datetime]], spea
     return [name for name in accepted.values() if name not in refused]
 
 
-GUESSING = Chore("guessing", read_waiting, queue=unread())
+GUESSING = Chore("guessing", read_waiting, queue=unread(), gap=1)

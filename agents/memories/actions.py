@@ -74,7 +74,7 @@ class _Batch:
         self.op = op
         self.upsert = upsert
         self.visible = kinds.of(Memory).rows(op.actor, op.space)
-        self.known = ExternalIds(self.visible, items, upsert=upsert)
+        self.known = ExternalIds(op, Memory, items, upsert=upsert)
         self.drafter = Drafter(op, items)
         self.evidence = provenance.Evidence(op, (id for item in items for id in item.get("episodes", ())))
         self.stored = Repeats(op, items, self.known)

@@ -12,8 +12,6 @@ from core.services import broker
 
 SWEEP_SECONDS = Option("MEMORY_SWEEP_SECONDS", 5.0, "how often workers check Postgres for waiting work")
 
-_GAP = 0.2  # a stream of writes gets five runs a second, not one each (benchmarks/load.py)
-
 registry: dict[str, "Chore"] = {}
 
 
@@ -30,6 +28,7 @@ class Chore:
     # Rows without which it has no work. A sweep asks for those of all chores in one statement.
     queue: QuerySet[Any] | None = field(default=None, compare=False)
     scans_spaces: bool = False  # to find its work it reads a row of every space, so idle sweeps may skip it
+    gap: float = 0.2  # seconds between hinted runs, so that a stream of writes does not get a run for each
     _running: threading.Lock = field(default_factory=threading.Lock, compare=False)
     _wanted: threading.Event = field(default_factory=threading.Event, compare=False)
 
@@ -39,7 +38,7 @@ class Chore:
 
     def hint(self) -> None:
         """Ask for a run soon after the current transaction commits."""
-        broker.hint("core.run_chore", self.name, gap=_GAP)
+        broker.hint("core.run_chore", self.name, gap=self.gap)
 
     def run(self) -> None:
         self._wanted.set()

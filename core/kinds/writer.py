@@ -20,6 +20,7 @@ class Writer(Protocol):
     now: datetime
     record: Operation  # the operation's row in the journal
     erasing: bool  # if so, the journal keeps no values and there is no undo
+    added: set[UUID]  # the newest things: those that `create_all` made and that are not indexed yet
     last_steps: list[Callable[[], object]]  # bookkeeping that runs after the last flush
 
     @property

@@ -16,12 +16,13 @@ from core.kinds.writer import Writer
 from core.models import Space, Thing
 from core.operations.locking import lock_space
 from core.operations.writer import JournallingWriter
-from core.postgres import lookups
+from core.postgres import lookups, prepared
 
 __all__ = ["Writer", "Written", "operation", "rehearsal"]
 
 T = TypeVar("T", bound=Thing)
 
+_TOUCH = "UPDATE core_space SET changed_at = %s WHERE id = %s RETURNING id"
 
 _open: ContextVar[Writer | None] = ContextVar("operation", default=None)
 
@@ -73,7 +74,7 @@ def operation(
             finally:
                 _open.reset(token)
             if op.id:
-                Space.objects.filter(id=space.id).update(changed_at=timezone.now())
+                prepared.rows(_TOUCH, [timezone.now(), space.id])
     except BaseException:
         space.id, space.settings = known
         raise

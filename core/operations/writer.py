@@ -21,6 +21,8 @@ from core.postgres import bulk
 
 T = TypeVar("T", bound=Thing)
 
+_MANY = 100  # changes, which can make a small table a large one
+
 
 class JournallingWriter(Writer):
     def __init__(self, actor: Actor, space: Space, name: str) -> None:
@@ -34,6 +36,7 @@ class JournallingWriter(Writer):
         self._changed: dict[Kind[Any], dict[UUID, Delta]] = defaultdict(dict)
         self._stale: dict[Kind[Any], set[UUID]] = defaultdict(set)
         self._redactor = Redactor(lambda secret: actor.secrets_redacted.add(hash(secret)))
+        self.added: set[UUID] = set()
         self.last_steps: list[Callable[[], object]] = []
 
     @property
@@ -44,19 +47,26 @@ class JournallingWriter(Writer):
         return {**values, **self._redactions(kinds.of(model), values)}
 
     def _redactions(self, kind: Kind[Any], values: Mapping[str, Any]) -> dict[str, Any]:
-        covered = kind.redactable and any(covers(self.space, kind) for covers in hooks.redaction_policies)
-        return kind.redacted(values, self._redactor) if covered else {}
+        return kind.redacted(values, self._redactor) if self._redacts(kind) else {}
+
+    def _redacts(self, kind: Kind[Any]) -> bool:
+        return bool(kind.redactable) and any(covers(self.space, kind) for covers in hooks.redaction_policies)
 
     def create(self, row: T) -> T:
         return self.create_all([row])[0]
 
     def create_all(self, rows: Sequence[T], *, copies: bool = False) -> Sequence[T]:
         if rows:
+            kind = kinds.of(type(rows[0]))
+            redacts = self._redacts(kind)
             for row, seq in zip(rows, bulk.next_arrivals(len(rows)), strict=True):
                 row.seq = seq
-                vars(row).update(self._redactions(kinds.of(type(row)), vars(row)))
+                if redacts:
+                    vars(row).update(kind.redacted(vars(row), self._redactor))
                 if isinstance(row, Authored) and row.agent_id is None and not copies:
                     row.agent = self.actor.agent
+            # An id that was deleted a moment ago, and now comes back from an archive, still has passages.
+            self.added |= {row.id for row in rows}.difference(self._changed[kind], self._stale[kind])
             self.restore_all(rows)
         return rows
 
@@ -99,6 +109,8 @@ class JournallingWriter(Writer):
             setattr(row, name, value)
             if not same(old, getattr(row, column)):
                 before[column] = old
+        if "seq" in before:
+            self.added.discard(row.id)
         if journalled := [name for name in before if name in kind.fields]:
             if "updated_at" not in values:
                 before["updated_at"], row.updated_at = row.updated_at, self.now
@@ -153,6 +165,8 @@ class JournallingWriter(Writer):
         while changed := {kind: deltas for kind, deltas in self._changed.items() if deltas}:
             self._changed = defaultdict(dict)
             self._save_record()
+            if sum(map(len, changed.values())) >= _MANY:
+                bulk.replan()
             for kind, deltas in changed.items():
                 journal.write(self.record, kind, deltas, blank=self.erasing)
                 self._stale[kind].update(deltas)
@@ -163,6 +177,7 @@ class JournallingWriter(Writer):
             if kind.searchable and ids:
                 for index in hooks.indexers:
                     index(self, kind, ids)
+        self.added.clear()
 
     @contextmanager
     def savepoint(self) -> Iterator[None]:
@@ -174,6 +189,7 @@ class JournallingWriter(Writer):
         except Exception:
             self._changed.clear()
             self._stale.clear()
+            self.added.clear()
             self.record._state.adding, self.space.settings = unsaved, settings
             raise
 

@@ -1,20 +1,27 @@
-"""Writing many rows in one round trip, several times faster than the ORM's bulk methods."""
+"""Reading and writing many rows in one round trip, several times faster than the ORM does."""
 
 import json
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from datetime import datetime
-from typing import Any
+from functools import cache
+from typing import Any, TypeVar
 from uuid import UUID
 
+from django.contrib.postgres.fields import ArrayField
 from django.db import connection, models
-from psycopg.types.json import Jsonb
+
+from core.postgres import prepared
+
+M = TypeVar("M", bound=models.Model)
 
 ARRIVALS = "core_arrival"  # the sequence behind every `seq`
+
+_NEXT = f"SELECT nextval('{ARRIVALS}') FROM generate_series(1, %s::integer)"
 
 
 def to_json(value: Any) -> str:
     """JSON in which times keep their microseconds and ids are strings."""
-    return json.dumps(value, ensure_ascii=False, default=_plain)
+    return _encoder.encode(value)
 
 
 def _plain(value: Any) -> str:
@@ -25,10 +32,67 @@ def _plain(value: Any) -> str:
     raise TypeError(f"{type(value).__name__} is not JSON")
 
 
+_encoder = json.JSONEncoder(ensure_ascii=False, default=_plain)
+
+
 def next_arrivals(count: int) -> list[int]:
+    return [number for (number,) in prepared.rows(_NEXT, [count])]
+
+
+def select(
+    model: type[M], space_id: int | None, column: str, values: Collection[Any], related: tuple[str, ...] = ()
+) -> list[M]:
+    """The rows of a space that have one of these values in a column, with the `related` rows they point at.
+
+    The ORM takes longer to build such a query than Postgres takes to answer it, so it is built only once.
+    """
+    if not values or space_id is None:
+        return []
     with connection.cursor() as cursor:
-        cursor.execute("SELECT nextval(%s) FROM generate_series(1, %s)", [ARRIVALS, count])
-        return [number for (number,) in cursor.fetchall()]
+        cursor.execute(_selection(model, column, related), [space_id, list(values)])
+        found = cursor.fetchall()
+    links: list[Any] = [model._meta.get_field(name) for name in related]
+    rows = []
+    for columns in map(iter, found):
+        rows.append(row := instance(model, columns))
+        for link in links:
+            other = instance(link.related_model, columns)
+            link.set_cached_value(row, None if other.pk is None else other)
+    return rows
+
+
+@cache
+def _selection(model: type[models.Model], column: str, related: tuple[str, ...]) -> str:
+    tables, joins = {"own": model}, ""
+    for name in related:
+        link: Any = model._meta.get_field(name)
+        tables[name] = other = link.related_model
+        joins += f' LEFT JOIN {other._meta.db_table} "{name}" ON "{name}".id = own.{link.column}'
+    columns = (
+        f'"{name}"."{f.column}"' for name, table in tables.items() for f in table._meta.concrete_fields
+    )
+    return f"""
+        SELECT {", ".join(columns)} FROM {model._meta.db_table} own{joins}
+        WHERE own.space_id = %s AND own."{column}" = ANY(%s)
+    """
+
+
+def instance(model: type[M], columns: Iterator[Any]) -> M:
+    """The row that the next columns hold: as many as the model has."""
+    fields, values = model._meta.concrete_fields, []
+    for field, value in zip(fields, columns, strict=False):
+        convert = getattr(field, "from_db_value", None)
+        values.append(convert(value, None, connection) if convert else value)
+    return model.from_db(connection.alias, [field.attname for field in fields], values)
+
+
+def replan() -> None:
+    """Have Postgres plan its checks of foreign keys anew, after tables have grown.
+
+    A connection keeps such a plan. One that was made for a small table scans all of it, for each row checked.
+    """
+    with connection.cursor() as cursor:
+        cursor.execute("DISCARD PLANS")
 
 
 def copy(table: str, columns: Iterable[str], rows: Iterable[Sequence[Any]]) -> None:
@@ -47,8 +111,9 @@ def insert(model: type[models.Model], rows: Sequence[models.Model]) -> None:
     """Insert instances whose fields are all set, the primary key too."""
     fields = [field for field in model._meta.concrete_fields if not field.generated]
     copy(model._meta.db_table, (str(field.column) for field in fields), _values(rows, fields))
+    alias = connection.alias
     for row in rows:
-        row._state.adding, row._state.db = False, connection.alias
+        row._state.adding, row._state.db = False, alias
 
 
 def update(model: type[models.Model], rows: Sequence[models.Model], names: Collection[str]) -> None:
@@ -73,9 +138,14 @@ def delete(model: type[models.Model], ids: Collection[Any]) -> None:
 def _values(rows: Iterable[models.Model], fields: Sequence["models.Field[Any, Any]"]) -> Iterable[list[Any]]:
     names = [field.attname for field in fields]
     in_json = [(at, field.null) for at, field in enumerate(fields) if isinstance(field, models.JSONField)]
+    arrays = [at for at, field in enumerate(fields) if isinstance(field, ArrayField)]
     for row in rows:
         values = [getattr(row, name) for name in names]
+        # As text, because psycopg adapts lists and JSON in Python, and slowly.
+        for at in arrays:
+            if values[at] == []:
+                values[at] = "{}"
         for at, nullable in in_json:
             if values[at] is not None or not nullable:
-                values[at] = Jsonb(values[at], dumps=to_json)
+                values[at] = "{}" if values[at] == {} else to_json(values[at])
         yield values

@@ -4,7 +4,7 @@ import itertools
 import logging
 import time
 from collections import defaultdict, deque
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from datetime import timedelta
@@ -136,7 +136,7 @@ class Arrival:
         lease = timedelta(seconds=DEADLINE.value + 1 if self._in_request else 0)
         return {"bulk": self._count > SMALL_WRITE, "lease": lease, "configured": ModelSpec.configured().name}
 
-    def note(self, ids: Sequence[int], texts: Sequence[str], *, has_turns: bool) -> None:
+    def note(self, ids: Sequence[int], texts: Iterable[str], *, has_turns: bool) -> None:
         if self._in_request:
             self._has_turns |= has_turns
             self._leased.update(zip(ids, texts, strict=True))

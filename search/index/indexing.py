@@ -11,7 +11,7 @@ from core.kinds import Kind
 from core.kinds.entries import Entry
 from core.models import Space
 from core.operations import Writer
-from core.postgres import bulk
+from core.postgres import bulk, prepared
 from search import sql
 from search.index import backlog, detection, segments, threads
 from search.index.mentions import linking
@@ -115,7 +115,7 @@ _COUNT = """
         has_listed_entities = i.has_listed_entities OR %(listed)s,
         has_assistant = i.has_assistant OR %(assistant)s,
         language_due = i.language_due OR (%(foreign)s AND i.passages + %(growth)s >= %(fewest)s)
-    RETURNING language, has_entities, kept_models
+    RETURNING language, has_entities, has_assistant, kept_models
 """
 # Not `told`, which follows a change of time zone in the background, nor what the neighbours decide.
 _COMPARED = {name: type for name, type in (_FIXED | _ATTRIBUTES).items() if name not in ("told", "position")}
@@ -160,6 +160,7 @@ def index(op: Writer, kind: Kind[Any], ids: set[UUID], *, reanalyse: bool = Fals
     for at in range(0, len(ordered), BATCH):
         disordered |= _index_batch(op, kind, ordered[at : at + BATCH], reanalyse)
     threads.renumber(op.space.id, disordered)
+    op.added -= ids
 
 
 def differing(space: Space, kind: Kind[Any], ids: Sequence[UUID], language: str | None) -> list[UUID]:
@@ -172,7 +173,7 @@ def differing(space: Space, kind: Kind[Any], ids: Sequence[UUID], language: str 
     ]
     if language:
         records = list(_with_terms(records, language))
-    where = {"space": space.id, "kind": kind.name, "things": list(ids)}
+    where = {"space": space.id, "kind": kind.name, "things": sql.uuids(ids)}
     return [id for (id,) in sql.rows(_DIFFERING, where, records=sql.json(records))]
 
 
@@ -184,9 +185,8 @@ def _index_batch(op: Writer, kind: Kind[Any], ids: Sequence[UUID], reanalyse: bo
     spoken = policy.LANGUAGE.of(op.space)
     new = {(one["thing_id"], one["chunk"]): one for entry in entries for one in _records(entry)}
     loose = {str(entry.id) for entry in entries if entry.segmented}
-    stored = [
-        _Stored(*row) for row in sql.rows(_STORED, where, things="{" + ",".join(id.hex for id in ids) + "}")
-    ]
+    known = [id for id in ids if id not in op.added]
+    stored = [_Stored(*row) for row in sql.rows(_STORED, where, things=sql.uuids(known))] if known else []
     unchanged = _unchanged(kind, stored, new, loose)
     kept, restated, retagged, recast, gone, disordered = [], [], [], [], [], set()
     for old in stored:
@@ -215,22 +215,21 @@ def _index_batch(op: Writer, kind: Kind[Any], ids: Sequence[UUID], reanalyse: bo
         sql.run(_UPDATE, records=sql.json(kept))
     listed = kind.mentionable and not all(entry.unlisted for entry in entries)
     if new or gone or restated or retagged or recast or listed:
-        [(language, has_entities, models)] = sql.rows(
-            _COUNT,
-            where,
-            growth=len(new) - len(gone),
-            changes=len(new) + len(gone),
-            language=spoken,
-            time_zone=policy.TIME_ZONE.of(op.space),
-            entities=kind.mentionable,
-            listed=listed,
-            assistant=any(entry.role in ("assistant", "tool") for entry in entries),
-            foreign=detection.is_foreign(
-                op.space, [one.get("reading") or one["text"] for one in new.values()]
-            ),
-            fewest=languages.FEWEST_VOTES,
-            version=VERSION,
-        )
+        texts = [one.get("reading") or one["text"] for one in new.values()]
+        summary = {
+            "space": op.space.id,
+            "growth": len(new) - len(gone),
+            "changes": len(new) + len(gone),
+            "language": spoken,
+            "time_zone": policy.TIME_ZONE.of(op.space),
+            "entities": kind.mentionable,
+            "listed": listed,
+            "assistant": any(entry.role in ("assistant", "tool") for entry in entries),
+            "foreign": detection.is_foreign(op.space, texts),
+            "fewest": languages.FEWEST_VOTES,
+            "version": VERSION,
+        }
+        [(language, has_entities, has_assistant, models)] = prepared.rows(_COUNT, summary)
         if retagged:
             sql.run(_UPDATE_TERMS, records=sql.json(list(_with_terms(retagged, language))))
         if turns := [record["id"] for record in recast if record.get("role") == "user"]:
@@ -241,7 +240,7 @@ def _index_batch(op: Writer, kind: Kind[Any], ids: Sequence[UUID], reanalyse: bo
             op.space.id, [one for one in records if one["thing_id"] in loose], vacated
         )
         disordered |= threads.append(op.space.id, records)
-        added = _insert(op, where, records, language, zone, models)
+        added = _insert(op, where, records, language, zone, models, has_assistant)
         if has_entities:
             linking.queue(op.space, added + restated, is_text=not kind.mentionable)
     return {thread for thread in disordered if thread is not None}
@@ -274,6 +273,7 @@ def _insert(
     language: str,
     zone: tzinfo | None,
     models: list[str],
+    has_assistant: bool,
 ) -> list[int]:
     every = []
     for at in range(0, len(records), BATCH):
@@ -282,20 +282,22 @@ def _insert(
         arrival = backlog.arrival(op)
         same = where | arrival.admit(len(batch), models)
         parts = (same | {"records": sql.json(list(islice(finished, PART)))} for _ in batch[::PART])
-        added = [id for (id,) in sql.rows_of_each(_INSERT, parts)]
-        arrival.note(added, _texts(batch), has_turns=any("role" in record for record in batch))
+        rows = sql.rows_of_each(_INSERT, parts) if len(batch) > PART else prepared.rows(_INSERT, next(parts))
+        added = [id for (id,) in rows]
+        turns = (record for record in batch if "role" in record)
+        has_turns = any(has_assistant or turn["traits"] & Trait.TO_ASSISTANT.value for turn in turns)
+        arrival.note(added, map(_text, batch), has_turns=has_turns)
         every += added
     return every
 
 
-def _texts(records: Sequence[Record]) -> list[str]:
-    return [analysis.indexed_text(one["heading"], one.get("reading") or one["text"]) for one in records]
+def _text(record: Record) -> str:
+    return analysis.indexed_text(record["heading"], record.get("reading") or record["text"])
 
 
 def _with_terms(records: Sequence[Record], language: str) -> Iterator[Record]:
     """A thing's tags count as words of its first passage."""
-    tags = (one.get("tags", ()) if one["chunk"] == 0 else () for one in records)
-    texts = [" ".join([text, *own]) for text, own in zip(_texts(records), tags, strict=True)]
+    texts = [" ".join([_text(one), *(() if one["chunk"] else one.get("tags", ()))]) for one in records]
     analysed = zip(records, stemming.analyse(texts, language), strict=True)
     return (record | {"terms": terms, "length": length} for record, (terms, length) in analysed)
 

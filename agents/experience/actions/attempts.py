@@ -27,7 +27,7 @@ def create_attempts(
 ) -> list[Written[Attempt]]:
     """Store attempts, all or nothing. Only a known `external_id` keeps one from being created."""
     with operation(actor, space, "create_attempts") as op:
-        known = ExternalIds(kinds.of(Attempt).rows(actor, space), items, upsert=upsert, text="task")
+        known = ExternalIds(op, Attempt, items, upsert=upsert, text="task")
         written, repeats = [], []
         for index, item in enumerate(with_sessions(op, items)):
             with at_item(index):

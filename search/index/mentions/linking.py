@@ -195,4 +195,4 @@ def _roles(
         yield from ((spot.holder, Role.MENTIONED) for spot in spotter.spot(text))
 
 
-LINKING = Chore("linking", link_waiting)
+LINKING = Chore("linking", link_waiting, gap=1)
