@@ -30,6 +30,7 @@ services:
       - postgres
       - --jit=off
       - --random_page_cost=1.1
+      - --default_toast_compression=lz4
       - --work_mem=16MB
       - --maintenance_work_mem=256MB
       # Statements and their errors quote users' text, which no log may hold.

@@ -77,7 +77,7 @@ class _Batch:
         self.known = ExternalIds(op, Memory, items, upsert=upsert)
         self.drafter = Drafter(op, items)
         self.evidence = provenance.Evidence(op, (id for item in items for id in item.get("episodes", ())))
-        self.stored = Repeats(op, items, self.known)
+        self.stored = Repeats(op, items, self.known, self.evidence.since)
         self.new: list[Memory] = []
         self.claims: list[tuple[Memory, list[Reference]]] = []
         self.repeats: list[tuple[Memory, Values, list[Reference]]] = []

@@ -1,19 +1,24 @@
 """What an agent believes."""
 
-from datetime import datetime
+from datetime import UTC, datetime
 from typing import Any
 from uuid import UUID
 
 from django.contrib.postgres.fields import ArrayField
 from django.contrib.postgres.indexes import GinIndex
 from django.db import models
-from django.db.models import Q
+from django.db.models import F, Q, Value
+from django.db.models.functions import Coalesce, Greatest
+from django.db.models.lookups import GreaterThanOrEqual
 from django.utils import timezone
 
 from agents.conversations.models import Session
 from core.models import Authored, Space
 from core.text import shorten
 from core.timelines import earliest
+
+# When a memory ends, as a time that an index can order: never null, and never before the memory begins.
+_LAST_MOMENT = Greatest("valid_from", Coalesce("ends_at", Value(datetime.max.replace(tzinfo=UTC))))
 
 
 def normal_key(key: str | None) -> str | None:
@@ -120,7 +125,16 @@ class Memory(Authored):
             models.Index(fields=["space"], name="memory_pinned", condition=Q(pinned=True)),
             GinIndex(fields=["corrects"], name="memory_corrects", condition=Q(corrects__isnull=False)),
             models.Index(
-                fields=["space", "normal_key"], name="memory_key", condition=Q(normal_key__isnull=False)
+                F("space"),
+                F("normal_key"),
+                _LAST_MOMENT,
+                name="memory_key",
+                condition=Q(normal_key__isnull=False),
+            ),
+            models.Index(
+                fields=["space", "normal_key", "agent", "seq"],
+                name="memory_key_writer",
+                condition=Q(normal_key__isnull=False) & ~Q(kind="working"),
             ),
             models.Index(
                 fields=["expires_at"],
@@ -181,6 +195,11 @@ class Memory(Authored):
     @classmethod
     def active(cls, now: datetime) -> Q:
         return cls.in_status(cls.Status.ACTIVE, now)
+
+    @staticmethod
+    def lasting_until(moment: datetime) -> Q:
+        """It did not end before that moment. With this, the index of keys skips their earlier values."""
+        return Q(GreaterThanOrEqual(_LAST_MOMENT, moment))
 
     @classmethod
     def faded(cls, now: datetime) -> Q:

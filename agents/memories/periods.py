@@ -48,7 +48,10 @@ STRATEGIES = (*RANKS, "merge_all", "review")
 
 
 def ends(claims: Sequence[Claim], enders: Iterable[Claim], strategy: str) -> dict[UUID, End]:
-    """The end of each claim. `claims` hold whole keys; `enders` are all that supersede or overruled one."""
+    """The end of each claim. `enders` are all that supersede or overruled one.
+
+    `claims` hold whole keys, or all of a key's claims that last until some moment.
+    """
     by_id = {claim.id: claim for claim in claims}
     found = {claim.id: End(claim.stated_end) for claim in claims}
     counting = {ender.id: ender for ender in sorted(enders) if ender.counts}
@@ -62,12 +65,21 @@ def ends(claims: Sequence[Claim], enders: Iterable[Claim], strategy: str) -> dic
 
     # Side by side, an overruled value must still end its agent's earlier ones, or they would come back.
     explicit = dict(found) if strategy in RANKS else before_verdicts
-    for timeline, private in _timelines(claims, together=strategy in RANKS):
-        for loser, winner in _defeats(timeline, explicit, RANKS.get(strategy, RANKS["most_recent"])):
-            # A private timeline holds its agent's shared memories only to be ended by them.
-            if loser.private == private:
-                _cut(found, loser, winner)
+    defeats = [
+        (winner, loser)
+        for timeline, private in _timelines(claims, together=strategy in RANKS)
+        for loser, winner in _defeats(timeline, explicit, RANKS.get(strategy, RANKS["most_recent"]))
+        # A private timeline holds its agent's shared memories only to be ended by them.
+        if loser.private == private
+    ]
+    for winner, loser in sorted(defeats):  # of several that end one at the same moment, the first counts
+        _cut(found, loser, winner)
     return found
+
+
+def weighs(strategy: str) -> bool:
+    """Whether an earlier value can hold against a later one."""
+    return strategy in RANKS and strategy != "most_recent"
 
 
 def _cut(found: dict[UUID, End], loser: Claim, winner: Claim) -> None:

@@ -3,12 +3,25 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from django.db.models import Q
-
 from agents.memories.models import Memory, normal_key
 from agents.memories.policy import DEFAULT_VISIBILITY
 from core.operations import Writer
 from core.text import fingerprint
+from search import sql
+
+_OWN = """
+    SELECT seq, normal_key, fingerprint, visibility, "to" FROM agents_memory
+    WHERE space_id = %(space)s AND agent_id = %(agent)s AND kind <> 'working'
+"""
+# `+ 0` keeps the planner from walking back through the whole space for words that it does not have.
+_LATEST = f"""
+    SELECT m.* FROM unnest(%(keys)s::varchar[]) AS wanted,
+        LATERAL ({_OWN} AND normal_key = wanted ORDER BY seq DESC LIMIT 1) m
+    UNION ALL
+    SELECT m.* FROM unnest(%(words)s::varchar[]) AS wanted,
+        LATERAL ({_OWN} AND fingerprint = wanted ORDER BY seq + 0 DESC LIMIT 1) m
+    ORDER BY seq
+"""
 
 
 class DefaultVisibility:
@@ -22,11 +35,11 @@ class DefaultVisibility:
         unstated = [item for item in items if "text" in item and "visibility" not in item]
         if not unstated or op.actor.agent is None:
             return
-        keys = Q(normal_key__in={normal_key(item.get("key")) for item in unstated} - {None})
-        words = Q(fingerprint__in={fingerprint(item["text"]) for item in unstated})
-        own = Memory.objects.filter(keys | words, space=op.space, agent=op.actor.agent)
-        own = own.exclude(kind=Memory.Kind.WORKING).order_by("seq")
-        for chosen in own.values_list("normal_key", "fingerprint", "visibility", "to"):
+        keys = list({normal_key(item.get("key")) for item in unstated} - {None})
+        words = list({fingerprint(item["text"]) for item in unstated})
+        for _, *chosen in sql.rows(
+            _LATEST, space=op.space.id, agent=op.actor.agent_id, keys=keys, words=words
+        ):
             self._note(*chosen)
 
     def of(self, draft: Memory, superseded: Memory | None) -> str:

@@ -2,9 +2,9 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from datetime import timedelta
+from datetime import datetime, timedelta
 
-from django.db.models import Q
+from django.db.models import F, Q
 
 from agents.conversations.external_ids import ExternalIds
 from agents.memories import rules, sameness
@@ -22,13 +22,20 @@ _BACKDATED = timedelta(days=1)
 class Repeats:
     """The memories that the items of a batch could repeat: stored ones, and those that the batch adds."""
 
-    def __init__(self, op: Writer, items: Sequence[Item], known: ExternalIds[Memory]) -> None:
+    def __init__(
+        self, op: Writer, items: Sequence[Item], known: ExternalIds[Memory], cited_since: datetime
+    ) -> None:
+        """`cited_since` is the time of the earliest evidence, from which an undated item takes its start."""
         self.op = op
         self.visible = kinds.of(Memory).rows(op.actor, op.space)
         self.alike: dict[tuple[str, frozenset[str]], list[Memory]] = defaultdict(list)
         in_use = ~Memory.in_status(Memory.Status.ARCHIVED, op.now) | Memory.faded(op.now)
         wordings = Q(fingerprint__in=[fingerprint(item["text"]) for item in items if "text" in item])
-        for memory in self.visible.filter(wordings, in_use).order_by("seq"):
+        since = min([op.now, cited_since, *(item["valid_from"] for item in items if "valid_from" in item)])
+        repeatable = Memory.lasting_until(since)
+        if CONFLICT_STRATEGY.of(op.space) != "most_recent":
+            repeatable |= Q(ends_at=F("valid_from"))  # see `_still_contends`
+        for memory in self.visible.filter(wordings, in_use, repeatable).order_by("seq"):
             self.alike[_statement(memory)].append(known.shared(memory))
         # Each external id's last text in the batch. An item must not count as a repeat of text that
         # the batch goes on to replace.
@@ -40,15 +47,18 @@ class Repeats:
         self.alike[_statement(draft)].append(draft)
 
     def original(self, draft: Memory, item: Item) -> Memory | None:
-        for memory in self.alike[_statement(draft)]:
-            if self._agrees(memory, draft, item) and ("valid_from" in item or self._holds(memory, draft)):
+        alike, dated = self.alike[_statement(draft)], "valid_from" in item
+        if dated:
+            alike = [memory for memory in alike if memory.valid_from == draft.valid_from]
+        elif draft.key is not None:
+            alike = [memory for memory in alike if not self._followed_in_batch(memory, draft)]
+        for memory in alike:
+            if self._agrees(memory, draft) and (dated or self._holds(memory, draft)):
                 return memory
         return None
 
-    def _agrees(self, memory: Memory, draft: Memory, item: Item) -> bool:
+    def _agrees(self, memory: Memory, draft: Memory) -> bool:
         agreeing = ["normal_key", "kind", "visibility", "valid_to"]
-        if "valid_from" in item:
-            agreeing.append("valid_from")
         if draft.kind == Memory.Kind.WORKING:
             agreeing.append("session_id")
         if draft.method and memory.method:
@@ -80,7 +90,7 @@ class Repeats:
             return False
         if draft.key is None:
             return memory.valid_from <= self.op.now and not (memory.ends_at and memory.ends_at <= said_at)
-        if said_at < memory.valid_from or self._followed_in_batch(memory, draft):
+        if said_at < memory.valid_from:
             return False
         if self._still_contends(memory, draft):
             return True

@@ -8,6 +8,7 @@ from typing import Any
 from agents.memories.models import Memory
 from core.access import limits
 from core.errors import Conflict, Forbidden, Invalid
+from core.kinds.deltas import same
 from core.models import Change, Source
 from core.operations import Writer
 
@@ -73,18 +74,7 @@ def _check_visibility(op: Writer, edited: Memory) -> None:
 
 
 def differing(memory: Memory, values: Mapping[str, Any]) -> Values:
-    # Python holds True equal to 1, and JSON does not.
-    return {
-        name: value
-        for name, value in values.items()
-        if value != getattr(memory, name) or (name == "metadata" and _typed(value) != _typed(memory.metadata))
-    }
-
-
-def _typed(value: Any) -> Any:
-    if isinstance(value, dict):
-        return {key: _typed(item) for key, item in value.items()}
-    return [_typed(item) for item in value] if isinstance(value, list) else isinstance(value, bool)
+    return {name: value for name, value in values.items() if not same(getattr(memory, name), value)}
 
 
 def confirmed(memory: Memory, by: str, now: datetime, times: int = 1) -> Values:

@@ -77,7 +77,9 @@ def effects(
     rows, now = kinds.of(Memory).readable(actor, space), timezone.now()
     found = {memory.id: Effects() for memory in written}
     keys = {memory.normal_key for memory in written if memory.normal_key}
-    linked = Q(normal_key__in=keys) | Q(id__in=[one.supersedes_id for one in written if one.supersedes_id])
+    since = min((memory.valid_from for memory in written), default=now)
+    linked = Q(normal_key__in=keys) & Memory.lasting_until(since)
+    linked |= Q(id__in=[one.supersedes_id for one in written if one.supersedes_id])
     for old in rows.filter(linked, superseded_by__in=started).order_by("seq"):
         assert old.superseded_by
         found[old.superseded_by].replaced.append(old)

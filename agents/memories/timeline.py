@@ -1,12 +1,13 @@
 """Keeping the derived ends of memories, and the reviews of disputed keys, up to date."""
 
 from collections.abc import Collection, Mapping, Sequence
+from datetime import datetime
 from itertools import islice
 from typing import Any
 from uuid import UUID
 
-from django.db import connection
-from django.db.models import Case, Func, IntegerField, Q, QuerySet, When
+from django.db.models import BooleanField, Case, Func, IntegerField, Q, QuerySet, When
+from django.db.models.expressions import RawSQL
 from django.db.models.functions import MD5, Coalesce
 
 from agents.memories import conflicts, periods
@@ -36,7 +37,7 @@ _BEARING = {"key", "text", "visibility", "pending", "archived_at", "archive_reas
 _BEARING |= _WEIGHTS | {name for name in _CLAIM if isinstance(name, str)}
 _KEYS_AT_ONCE = 1000
 # Each step reaches a memory or a key, so that a key's values are read once, and not once for each of them.
-_LINKED = """
+_LINKED = """agents_memory.id = ANY(ARRAY(
     WITH RECURSIVE seen (id, key, replaces, overruled_by, folded_into) AS NOT MATERIALIZED ({seen}),
     reach (id, key) AS (
         SELECT %s::uuid, NULL::text
@@ -50,7 +51,7 @@ _LINKED = """
             UNION ALL SELECT id, NULL FROM seen WHERE overruled_by = reach.id
             UNION ALL SELECT id, NULL FROM seen WHERE folded_into = reach.id
             OFFSET 0) step)
-    SELECT id FROM reach WHERE id IS NOT NULL
+    SELECT id FROM reach WHERE id IS NOT NULL))
 """
 
 
@@ -79,8 +80,11 @@ def repair(op: Writer, changed: Mapping[UUID, Delta]) -> None:
         if normal != normal_key(key):
             rekeyed.append(id)
     op.update_each((row, {"normal_key": normal_key(row.key)}) for row in stored.filter(id__in=rekeyed))
-    keys.update(stored.filter(id__in=ids).values_list("normal_key", flat=True))
-    _rebuild(op, ids, {key for key in keys if key is not None})
+    starts = [op.now, *(values["valid_from"] for values in former if "valid_from" in values)]
+    for key, start in stored.filter(id__in=ids).values_list("normal_key", "valid_from"):
+        keys.add(key)
+        starts.append(start)
+    _rebuild(op, ids, {key for key in keys if key is not None}, since=min(starts))
 
 
 def rebuild(op: Writer, memories: Sequence[Memory]) -> None:
@@ -95,18 +99,20 @@ def rebuild_all(op: Writer) -> None:
         _rebuild(op, (), [key for key in some if key is not None])
 
 
-def _rebuild(op: Writer, ids: Collection[UUID], keys: Collection[str]) -> None:
+def _rebuild(op: Writer, ids: Collection[UUID], keys: Collection[str], since: datetime | None = None) -> None:
+    """`since` is a moment before which nothing changed. The values that had ended by then are left alone."""
     if not ids and not keys:
         return
-    stored = Memory.objects.filter(space=op.space)
-    rows = list(
-        stored.filter(Q(id__in=ids) | Q(normal_key__in=keys)).values_list(*_CLAIM, "ends_at", "superseded_by")
-    )
+    stored, strategy = Memory.objects.filter(space=op.space), CONFLICT_STRATEGY.of(op.space)
+    keyed = Q(normal_key__in=keys)
+    # A value that one session has ended still stands against those of other sessions, and can outweigh them.
+    if since and not (periods.weighs(strategy) and stored.filter(keyed, kind=Memory.Kind.WORKING).exists()):
+        keyed &= Memory.lasting_until(since)
+    rows = list(stored.filter(Q(id__in=ids) | keyed).values_list(*_CLAIM, "ends_at", "superseded_by"))
     claims = [Claim(*row[:-2]) for row in rows]
     ending = Q(supersedes__in=[claim.id for claim in claims])
     ending |= Q(id__in={claim.overruled_by for claim in claims} - {None})
     enders = [Claim(*row) for row in stored.filter(ending).values_list(*_CLAIM)]
-    strategy = CONFLICT_STRATEGY.of(op.space)
     found = periods.ends(claims, enders, strategy)
     moved = [claim.id for claim, row in zip(claims, rows, strict=True) if found[claim.id] != End(*row[-2:])]
     op.update_each(
@@ -146,7 +152,4 @@ def history(actor: Actor, space: Space, memory: Memory) -> QuerySet[Memory]:
         "id", "normal_key", "supersedes_id", "overruled_by_id", "folded_into_id"
     )
     seen, params = links.query.sql_with_params()
-    with connection.cursor() as cursor:
-        cursor.execute(_LINKED.format(seen=seen), [*params, memory.id])
-        ids = [id for (id,) in cursor.fetchall()]
-    return visible.filter(id__in=ids)
+    return visible.filter(RawSQL(_LINKED.format(seen=seen), [*params, memory.id], BooleanField()))

@@ -36,6 +36,7 @@ class Evidence:
             # What takes its time from one that follows the space's time zone must follow it too.
             self._times[id] = moment = LocalTime.combine(time.date(), time.timetz())
             moment.as_given = given
+        self.since = min(self._times.values(), default=op.now)
 
     def references(self, cited: Iterable[object], attr: str = "episodes") -> list[Reference]:
         """Each must exist, and be visible to the writer."""

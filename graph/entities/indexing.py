@@ -15,11 +15,13 @@ from graph import spelling, sql
 from graph.models import Entity, EntityText, Spelling
 
 BATCH = 2500  # entities at a time, which bounds memory
+FEW = 100  # new observations, up to which they are appended to their entities' rows
 
 Row = tuple[Any, ...]  # the values of _COLUMNS
 
 _COPIED = ("seq", "type", "tags", "importance", "archived", "origin", "created_at")
-_COLUMNS = (*_COPIED, "name_text", "type_text", "tags_text", "observations_text")
+_OWN = (*_COPIED, "name_text", "type_text", "tags_text")
+_COLUMNS = (*_OWN, "observations_text")
 
 # Each OFFSET 0 keeps to one index probe for each key, whatever the statistics say in the middle of an import.
 _ENTITIES = f"""
@@ -32,6 +34,25 @@ _ENTITIES = f"""
 _STORED = f"""
     SELECT t.* FROM unnest(%s::uuid[]) AS wanted, LATERAL (
         SELECT id, spellings, {", ".join(_COLUMNS)} FROM graph_entitytext WHERE id = wanted OFFSET 0) t
+"""
+# For each entity that gains observations: their texts, the entity, and its row without the earlier ones.
+_GAINING = f"""
+    SELECT gained.texts, e.id, e.name, e.aliases, {", ".join(f"e.{name}" for name in _COPIED)}, t.*
+    FROM (
+        SELECT entity_id, array_agg(text ORDER BY seq) AS texts
+        FROM {sql.by_ids("graph_observation", "o")} GROUP BY 1) gained
+    {sql.entity("e", "entity_id")}
+    CROSS JOIN LATERAL (SELECT {", ".join(_OWN)} FROM graph_entitytext WHERE id = entity_id OFFSET 0) t
+    WHERE NOT e.placeholder
+"""
+_APPEND = """
+    WITH lacking AS MATERIALIZED (
+        SELECT ARRAY(
+            SELECT unnest(%(spellings)s::bigint[])
+            EXCEPT SELECT unnest(spellings) FROM graph_entitytext WHERE id = %(id)s) AS ids)
+    UPDATE graph_entitytext SET spellings = spellings || ids,
+        observations_text = concat_ws(%(separator)s, nullif(observations_text, ''), %(text)s::text)
+    FROM lacking WHERE id = %(id)s RETURNING ids
 """
 _KNOWN = """
     SELECT s.* FROM json_array_elements_text(%s) AS wanted, LATERAL (
@@ -53,10 +74,21 @@ _COUNT = """
 
 # Changes to the spellings' use counts. They are saved once for each operation, as saving each batch is slow.
 _changes: WeakKeyDictionary[Writer, dict[int, int]] = WeakKeyDictionary()
+# The observations that are new since entities were last indexed. None if others changed too, or many are new.
+_added: WeakKeyDictionary[Writer, set[UUID] | None] = WeakKeyDictionary()
+
+
+def note_observations(op: Writer, changed: Collection[UUID]) -> None:
+    """Learn whether the next `index` can leave the entities' earlier observations unread."""
+    added = _added.get(op, set())
+    appendable = added is not None and len(added) + len(changed) <= FEW and op.added.issuperset(changed)
+    _added[op] = {*(added or ()), *changed} if appendable else None
 
 
 def index(op: Writer, kind: Kind[Any], ids: set[UUID]) -> None:
     if kind.model is Entity:
+        if added := _added.pop(op, None):
+            ids = ids - _append(op, added)
         for batch in _batches(ids):
             _index(op, batch)
 
@@ -92,10 +124,16 @@ def _batches(ids: Collection[UUID]) -> Iterator[list[UUID]]:
 
 
 def _current(ids: list[UUID]) -> dict[UUID, Row]:
-    found = {}
-    for id, name, aliases, texts, seq, type, tags, *rest in sql.rows(_ENTITIES, [sql.array(ids)]):
-        found[id] = (seq, type, tags, *rest, *map(spelling.joined, ([name, *aliases], [type], tags, texts)))
-    return found
+    rows = sql.rows(_ENTITIES, [sql.array(ids)])
+    return {
+        id: (*_own(name, aliases, *copied), spelling.joined(texts))
+        for id, name, aliases, texts, *copied in rows
+    }
+
+
+def _own(name: str, aliases: list[str], seq: int, type: str, tags: list[str], *rest: Any) -> Row:
+    """The values of _OWN."""
+    return seq, type, tags, *rest, *map(spelling.joined, ([name, *aliases], [type], tags))
 
 
 def _stored(ids: list[UUID]) -> tuple[dict[UUID, Row], dict[UUID, list[int]]]:
@@ -107,16 +145,37 @@ def _index(op: Writer, ids: list[UUID]) -> None:
     current, (stored, held) = _current(ids), _stored(ids)
     outdated = [id for id, row in stored.items() if current.get(id) != row]
     fresh = {id: row for id, row in current.items() if stored.get(id) != row}
-    if op not in _changes:
-        _changes[op] = defaultdict(int)
-        op.last_steps.append(partial(_count, _changes[op]))
-    changes = _changes[op]
+    changes = _changes_of(op)
     if outdated:
         bulk.delete(EntityText, outdated)
         for number in (number for id in outdated for number in held[id] if number > 0):
             changes[number] -= 1
     if fresh:
         _store(op.space, fresh, changes)
+
+
+def _append(op: Writer, observations: Collection[UUID]) -> set[UUID]:
+    """Add new observations to the rows of entities that are otherwise unchanged. Returns those entities."""
+    gained = {
+        id: spelling.joined(texts)
+        for texts, id, *columns in sql.rows(_GAINING, {"ids": sql.array(observations)})
+        if _own(*columns[: -len(_OWN)]) == tuple(columns[-len(_OWN) :])
+    }
+    changes = _changes_of(op)
+    for id, text in gained.items():
+        uses = dict.fromkeys(spelling.spellings(text, longest=spelling.SHORT_VALUE), 0)
+        spellings = sql.array(_numbers(op.space, uses, changes).values())
+        asked = {"id": id, "text": text, "spellings": spellings, "separator": spelling.SEPARATOR}
+        for number in sql.rows(_APPEND, asked)[0][0]:
+            changes[number] += 1
+    return set(gained)
+
+
+def _changes_of(op: Writer) -> dict[int, int]:
+    if op not in _changes:
+        _changes[op] = defaultdict(int)
+        op.last_steps.append(partial(_count, _changes[op]))
+    return _changes[op]
 
 
 def _count(changes: Mapping[int, int]) -> None:
@@ -127,7 +186,6 @@ def _count(changes: Mapping[int, int]) -> None:
 
 
 def _store(space: Space, rows: Mapping[UUID, Row], changes: dict[int, int]) -> None:
-    """Store rows and their new spellings. The uses that known spellings gain are added to `changes`."""
     spelt, uses = {}, Counter[str]()
     for id, (*_, name, type, tags, observations) in rows.items():
         own = spelling.spellings(name)
@@ -135,7 +193,19 @@ def _store(space: Space, rows: Mapping[UUID, Row], changes: dict[int, int]) -> N
         every |= spelling.spellings(observations, longest=spelling.SHORT_VALUE)
         spelt[id] = own, every
         uses.update(every)
+    numbers = _numbers(space, uses, changes)
 
+    def values() -> Iterator[Row]:
+        for id in sorted(rows, key=lambda id: rows[id][0]):
+            own, every = spelt[id]
+            held = [*(-numbers[text] for text in own), *(numbers[text] for text in every)]
+            yield id, space.id, sql.array(held), *rows[id]
+
+    bulk.copy(EntityText._meta.db_table, ("id", "space_id", "spellings", *_COLUMNS), values())
+
+
+def _numbers(space: Space, uses: dict[str, int], changes: dict[int, int]) -> dict[str, int]:
+    """The ids of spellings. New ones are stored with their uses, and those of the others go to `changes`."""
     numbers: dict[str, int] = dict(sql.rows(_KNOWN, [bulk.to_json(list(uses)), space.id]))
     for text, number in numbers.items():
         changes[number] += uses.pop(text)
@@ -150,11 +220,4 @@ def _store(space: Space, rows: Mapping[UUID, Row], changes: dict[int, int]) -> N
             for text, count in uses.items()
         ]
         numbers.update(sql.rows(_ADD, [space.id, bulk.to_json(new)]))
-
-    def values() -> Iterator[Row]:
-        for id in sorted(rows, key=lambda id: rows[id][0]):
-            own, every = spelt[id]
-            held = [*(-numbers[text] for text in own), *(numbers[text] for text in every)]
-            yield id, space.id, sql.array(held), *rows[id]
-
-    bulk.copy(EntityText._meta.db_table, ("id", "space_id", "spellings", *_COLUMNS), values())
+    return numbers

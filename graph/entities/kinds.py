@@ -18,7 +18,7 @@ from core.kinds.prompts import PromptStyle
 from core.models import Change, Space
 from core.operations import Writer
 from graph import names, signatures, sql
-from graph.entities import entries, observations
+from graph.entities import entries, indexing, observations
 from graph.hierarchy import trees
 from graph.models import Entity, Observation, Relation
 
@@ -167,6 +167,7 @@ class ObservationKind(Kind[Observation]):
         observations.touch(op, (row.entity for row in rows))
 
     def repair(self, op: Writer, changed: Mapping[UUID, Delta]) -> None:
+        indexing.note_observations(op, changed)
         befores = (delta.before or {} for delta in changed.values())
         op.reindex(Entity, (before["entity_id"] for before in befores if "entity_id" in before))
         op.reindex(Entity, (id for (id,) in sql.rows(_OBSERVED, {"ids": sql.array(changed)})))

@@ -32,6 +32,7 @@ SETTINGS = {
     "max_parallel_workers_per_gather": "0",  # as does starting workers
     "dynamic_shared_memory_type": "mmap",  # a container's /dev/shm is too small for an index build
     "max_wal_size": "1GB",
+    "default_toast_compression": "lz4",
     "wal_compression": "lz4",
     "timezone": "UTC",
     "log_timezone": "UTC",

@@ -1,21 +1,35 @@
 import pytest
-from django.db import connection
-from django.test.utils import CaptureQueriesContext
 
 from search.models import Passage
+from tests.costs import assert_alike, cost_of
 
 pytestmark = pytest.mark.usefixtures("no_model")
 
 
-def test_a_history_takes_as_many_statements_however_long_its_chain_is(api):
-    last, counts = api.post("memories", text="Version 0"), []
-    for number in range(1, 9):
-        last = api.post("memories", text=f"Version {number}", supersedes=last["id"])
-        with CaptureQueriesContext(connection) as statements:
-            history = api.list(f"memories/{last['id']}/history")
-        counts.append(len(statements))
-        assert len(history) == number + 1
-    assert 0 < counts[-1] <= counts[0]
+def test_a_page_of_a_history_reads_as_much_however_long_its_chain_is(api):
+    def first_page(length):
+        last = None
+        for number in range(length):
+            last = api.post("memories", text=f"Version {number} of {length}", supersedes=last)["id"]
+        assert len(api.list(f"memories/{last}/history")) == length
+        return cost_of(lambda: api.get(f"memories/{last}/history", limit=1))
+
+    assert_alike(first_page(3), first_page(15))
+
+
+@pytest.mark.parametrize("strategy", ["most_recent", "trusted_agent", "review"])
+@pytest.mark.parametrize("different", [2, 1000])
+def test_one_more_value_reads_as_much_however_many_the_key_has_had(api, strategy, different):
+    def one_more(key, size):
+        texts = [f"{key} is {number % different}" for number in range(size + 1)]
+        dated = [
+            {"key": key, "text": text, "valid_from": f"{1800 + at}-01-01"} for at, text in enumerate(texts)
+        ]
+        api.post("memories", dated[:-1])
+        return cost_of(lambda: api.post("memories", key=key, text=texts[-1]))
+
+    api.patch("", conflict_strategy=strategy)
+    assert_alike(one_more("mood", 10), one_more("load", 100))
 
 
 def test_a_long_memory_s_entities_are_not_stored_with_each_passage(api):

@@ -202,13 +202,17 @@ def test_after_any_changes_the_stored_ends_are_those_of_a_full_rebuild(api, bob,
             "supersedes": chance.choice([None, None, *ids[-2:]]),
         }
 
+    def session():
+        name = chance.choice([None, None, "monday", "friday"])
+        return {"kind": "working", "session": name} if name else {}
+
     def ends():
         return set(Memory.objects.values_list("id", "ends_at", "superseded_by"))
 
     for step in range(50):
         client, path = chance.choice([api, bob]), f"memories/{chance.choice(ids or ['none'])}"
         request = chance.choice(
-            [("POST", "memories", fields() | {"text": str(step)})] * 4
+            [("POST", "memories", fields() | session() | {"text": str(step)})] * 4
             + [("PATCH", path, dict([chance.choice(list(fields().items()))]))] * 2
             + [("POST", f"{path}/{verb}") for verb in ("archive", "restore", "confirm")]
             + [("DELETE", path), ("POST", f"operations/{chance.choice(operations[-3:] or ['none'])}/undo")]
