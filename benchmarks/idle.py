@@ -6,6 +6,8 @@ Postgres and Redis included.
 
 import argparse
 import secrets
+import subprocess
+import sys
 import time
 from collections import Counter
 from contextlib import suppress
@@ -27,7 +29,12 @@ _WORK_LEFT = """
         OR EXISTS (SELECT FROM search_spaceindex WHERE language_due)
         OR EXISTS (SELECT FROM core_job WHERE status IN ('queued', 'running'))
 """
-_OVERDUE = "SELECT count(*) FROM core_schedule WHERE last_run_at < now() - interval '1 year'"
+_TICK = """
+from core import tasks
+from core.jobs import schedule
+tasks.tick.delay(*schedule.intervals())
+print(len(schedule.intervals()))
+"""
 
 
 def processor_seconds(server: Server) -> Counter[str]:
@@ -60,11 +67,13 @@ def measure_idling(server: Server, seconds: float) -> None:
 
 
 def measure_turn(server: Server, database: psycopg.Connection[Any]) -> None:
-    """Make everything on the schedule overdue, and wait for the worker to take those turns."""
+    """Make everything on the schedule due, and tick as beat would."""
     [(jobs,)] = database.execute("SELECT count(*) FROM core_job").fetchall()
     before = processor_seconds(server).total()
-    database.execute("UPDATE core_schedule SET last_run_at = now() - interval '2 years'")
-    wait_for_none(database, _OVERDUE)
+    database.execute("DELETE FROM core_schedule")
+    shell = ["manage", "shell", "--no-imports", "--command", _TICK, "--data-dir", str(server.folder)]
+    turns = int(subprocess.check_output([sys.executable, "-m", "memoryproject", *shell], cwd=harness.ROOT))
+    wait_for_none(database, f"SELECT count(*) < {turns} FROM core_schedule WHERE name <> 'scan'")
     time.sleep(1)  # the last turn was taken, and may not have ended
     wait_for_none(database, _WORK_LEFT)
     used = processor_seconds(server).total() - before
@@ -95,9 +104,9 @@ def main() -> None:
             server.call("POST", f"spaces/{prefix}-{number}/memories", {"text": f"Has locker {number}"})
         wait_for_none(database, _WORK_LEFT)
         report("spaces", f"{database.execute('SELECT count(*) FROM core_space').fetchall()[0][0]:,}")
+        measure_turn(server, database)
         measure_lost_hint(database)
         measure_idling(server, arguments.seconds)
-        measure_turn(server, database)
 
 
 if __name__ == "__main__":

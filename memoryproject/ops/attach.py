@@ -3,6 +3,7 @@
 import gc
 import os
 import signal
+import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 
@@ -84,6 +85,8 @@ def set_up_django(*, may_finish_restore: bool = False) -> None:
     import django
 
     use_our_settings()
+    # Where it can, httpx loads its own command line, with 3 MB of libraries that a server never uses.
+    sys.modules.setdefault("httpx._main", None)  # type: ignore[arg-type]
     gc.disable()  # all that is loaded stays, so looking for garbage in it only takes time
     try:
         django.setup()

@@ -1,7 +1,9 @@
 """Run any Django command, such as `manage changepassword admin`."""
 
 import argparse
+import os
 
+from memoryproject import instance
 from memoryproject.ops.attach import adopt_settings, require_database, use_our_settings
 from memoryproject.ops.files import provide_secret_key
 
@@ -43,9 +45,6 @@ def run(options: argparse.Namespace) -> None:
 
 
 def _offer_psql() -> None:
-    import os
-
-    from memoryproject import instance
     from memoryproject.ops.embedded import postgres
 
     if not os.environ.get("DATABASE_URL"):

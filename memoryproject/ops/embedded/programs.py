@@ -5,7 +5,6 @@ import shutil
 from pathlib import Path
 
 import platformdirs
-from filelock import FileLock, Timeout
 
 from memoryproject.failure import Failure
 from memoryproject.ops.embedded import disk
@@ -41,6 +40,8 @@ def _provide(name: str, title: str, specs: list[str], alternative: str) -> Path:
     prefix = programs_dir() / name
     if (prefix / _COMPLETE).exists():
         return prefix / "bin"
+    from filelock import FileLock, Timeout  # it brings asyncio, which the supervisor would keep in memory
+
     umask = os.umask(0o022)  # another account may have to run them
     try:
         prefix.parent.mkdir(parents=True, exist_ok=True)
