@@ -12,6 +12,7 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from heapq import merge
 from itertools import islice
+from typing import Any
 from uuid import UUID
 
 from django.contrib.postgres.aggregates import ArrayAgg
@@ -74,7 +75,8 @@ def read(key: Key, after: int, limit: int) -> list[Entry]:
 
 def _operations(actor: Actor, operations: QuerySet[Operation], after: int, limit: int) -> list[Entry]:
     later = journal.visible_among(actor, operations.filter(position__gt=after)).order_by("position")
-    rows = later.values_list("position", "id", "space__name", "name", "agent__name", "created_at")[:limit]
+    columns = ("position", "id", "space__name", "name", "agent__name", "created_at")
+    rows: list[Any] = list(later.values_list(*columns)[:limit])
     changes = journal.visible_changes(actor).filter(operation__in=[row[1] for row in rows])
     touched = dict(changes.values_list("operation").annotate(ids=ArrayAgg("subject_id", distinct=True)))
     return [Entry(*row, touched.get(row[1], [])) for row in rows]
@@ -85,7 +87,7 @@ def _erasures(key: Key, after: int) -> Iterator[Entry]:
     globs = [*key.spaces, *key.read_spaces]
     if not set("*?[") & set("".join(globs)):  # a user's own key need not decrypt everybody else's names
         later = later.filter(sealed_name__in=[sealing.seal(name.encode()) for name in globs])
-    rows = later.values_list("position", "id", "sealed_name", "agent__name", "created_at")
+    rows: Any = later.values_list("position", "id", "sealed_name", "agent__name", "created_at")
     for position, id, sealed, agent, time in rows:
         if (name := (sealing.unseal(sealed) or b"").decode()) and key.role_in(name):
             yield Entry(position, id, name, "erase_space", agent, time, [])

@@ -118,7 +118,7 @@ def test_a_new_machine_is_asked_for_the_secret_key_and_takes_over_private_defaul
     assert (refused.returncode, "needs the secret key" in refused.stderr, tables(new)) == (1, True, {})
 
     (new.data_dir / instance.SECRET_KEY).write_text(old.settings["MEMORY_SECRET_KEY"])
-    succeeds(new.run("restore", file))
+    assert "erased data or revoked keys after this backup" in succeeds(new.run("restore", file))
     next_start = json.loads((new.data_dir / last_run.FILE).read_text())["variables"]
     assert next_start["MEMORY_SPACE_DEFAULTS"] == private
 

@@ -5,7 +5,7 @@ import { Connection, sleep } from "./connection.js";
 import { JobFailed, StillWaiting } from "./errors.js";
 import { Routes } from "./generated/routes.js";
 import type { Job } from "./generated/types.js";
-import { type MemoryOptions, type Timeouts, settingsOf } from "./settings.js";
+import { type MemoryOptions, settingsOf, type Timeouts } from "./settings.js";
 
 export interface WaitOptions extends Options {
   /** Ten minutes, by default. */
