@@ -8,11 +8,11 @@ Erasing a whole space deletes its operations, so that entry comes from a table o
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from heapq import merge
 from itertools import islice
-from typing import Any
+from typing import Any, cast
 from uuid import UUID
 
 from django.contrib.postgres.aggregates import ArrayAgg
@@ -45,7 +45,7 @@ class Entry:
     name: str
     agent: str | None
     time: datetime
-    ids: list[UUID]
+    ids: list[UUID] = field(default_factory=list)
 
 
 def record_erasure(actor: Actor, space: Space) -> None:
@@ -75,11 +75,12 @@ def read(key: Key, after: int, limit: int) -> list[Entry]:
 
 def _operations(actor: Actor, operations: QuerySet[Operation], after: int, limit: int) -> list[Entry]:
     later = journal.visible_among(actor, operations.filter(position__gt=after)).order_by("position")
-    columns = ("position", "id", "space__name", "name", "agent__name", "created_at")
-    rows: list[Any] = list(later.values_list(*columns)[:limit])
-    changes = journal.visible_changes(actor).filter(operation__in=[row[1] for row in rows])
-    touched = dict(changes.values_list("operation").annotate(ids=ArrayAgg("subject_id", distinct=True)))
-    return [Entry(*row, touched.get(row[1], [])) for row in rows]
+    rows = later.values_list("position", "id", "space__name", "name", "agent__name", "created_at")
+    entries = {row[1]: Entry(*row) for row in cast(Any, rows[:limit])}
+    changes = journal.visible_changes(actor).filter(operation__in=list(entries))
+    for id, ids in changes.values_list("operation").annotate(ids=ArrayAgg("subject_id", distinct=True)):
+        entries[id].ids = ids
+    return list(entries.values())
 
 
 def _erasures(key: Key, after: int) -> Iterator[Entry]:
@@ -90,7 +91,7 @@ def _erasures(key: Key, after: int) -> Iterator[Entry]:
     rows: Any = later.values_list("position", "id", "sealed_name", "agent__name", "created_at")
     for position, id, sealed, agent, time in rows:
         if (name := (sealing.unseal(sealed) or b"").decode()) and key.role_in(name):
-            yield Entry(position, id, name, "erase_space", agent, time, [])
+            yield Entry(position, id, name, "erase_space", agent, time)
 
 
 def _number(waiting: QuerySet[Operation]) -> bool:
