@@ -126,7 +126,6 @@ def main() -> None:
             )
             report("  slowest", f"{1000 * max(timings.seconds[name]):.0f} ms")
             report("  requests of the flood served", str(served))
-        server.call("DELETE", f"spaces/{busy}")  # or the worker would go on embedding it
 
 
 if __name__ == "__main__":

@@ -9,6 +9,7 @@ down. So while the process is *shared* between spaces, each of them keeps to a s
 """
 
 import asyncio
+import sys
 import time
 from collections import Counter, deque
 from collections.abc import AsyncIterator
@@ -27,6 +28,10 @@ LONG_SECONDS = 0.3
 SHARED_SECONDS = 300  # how long the process counts as shared after requests to two spaces
 NO_SPACE = ""
 
+# Beside a thread that computes without a pause, a request waits this long for Python's lock after each of
+# its statements. The short interval costs throughput, so it holds only while there may be such a thread.
+_USUAL_SWITCH, _SHORT_SWITCH = sys.getswitchinterval(), 0.0002  # seconds
+
 
 class _Party(NamedTuple):
     """A space's reads and its writes take separate turns, so that no reader waits for a writer."""
@@ -44,18 +49,20 @@ class Gate:
         self._queues: dict[_Party, deque[asyncio.Future[None]]] = {}  # in the order of their turns
         self._placed: list[_Party] = []
         self._threads: Counter[str] = Counter()  # by space
+        self._heavy: set[object] = set()  # the requests that are large, or have taken long
         self._latest_space, self._shared_until = NO_SPACE, 0.0
 
     @asynccontextmanager
     async def place(self, space: str = NO_SPACE, lane: Lane = None, size: int = 0) -> AsyncIterator[None]:
         """Wait for a request's turn, and keep it for the block. `size` is that of its body, in bytes."""
         self._note(space)
-        party, is_placed = _Party(space, lane is not None), True
+        party, request, is_placed = _Party(space, lane is not None), object(), True
 
         def leave_place() -> None:
             nonlocal is_placed
             is_placed = False
             self._placed.remove(party)
+            self._heavy.add(request)
             self._admit()
 
         async with AsyncExitStack() as lanes:
@@ -64,6 +71,9 @@ class Gate:
             if lane:
                 await lanes.enter_async_context(self._lane(space, lane, WRITERS))
             await self._turn(party)
+            if size >= LARGE_BYTES:
+                self._heavy.add(request)
+                self._pace()
             # Requests that are slow only because they run side by side must not let in still more.
             seconds = self._seconds * (self._threads[space] if self._is_shared else 1)
             timer = asyncio.get_running_loop().call_later(seconds, leave_place)
@@ -71,6 +81,7 @@ class Gate:
                 yield
             finally:
                 timer.cancel()
+                self._heavy.discard(request)
                 self._leave(party, is_placed)
 
     @property
@@ -107,7 +118,7 @@ class Gate:
     def _admit(self) -> None:
         while len(self._placed) < self._places and self._threads.total() < THREADS:
             if (party := next(filter(self._has_room, self._queues), None)) is None:
-                return
+                break
             queue = self._queues.pop(party)
             turn = queue.popleft()
             if queue:
@@ -116,6 +127,10 @@ class Gate:
                 self._placed.append(party)
                 self._threads[party.space] += 1
                 turn.set_result(None)
+        self._pace()
+
+    def _pace(self) -> None:
+        sys.setswitchinterval(_SHORT_SWITCH if self._heavy and len(self._threads) > 1 else _USUAL_SWITCH)
 
     def _has_room(self, party: _Party) -> bool:
         """A share is half of the places, and a quarter while another space has one."""

@@ -1,4 +1,5 @@
 import asyncio
+import sys
 import threading
 from collections import Counter
 from contextlib import asynccontextmanager
@@ -106,6 +107,21 @@ def test_a_shared_process_takes_a_spaces_large_writes_singly_and_its_others_besi
         assert (await crowd.send("busy", 4))["busy"] == 7
 
     asyncio.run(requests())
+
+
+def test_threads_switch_sooner_only_while_a_large_write_has_another_space_beside_it():
+    async def requests():
+        crowd, usual, sooner = Crowd(Gate(4, seconds=3600)), sys.getswitchinterval(), []
+        for step in (
+            crowd.send("busy", lane="writes", size=LARGE_BYTES),
+            crowd.send("quiet"),
+            crowd.finish(),
+        ):
+            await step
+            sooner.append(sys.getswitchinterval() < usual)
+        return sooner
+
+    assert asyncio.run(requests()) == [False, True, False]
 
 
 def test_flooded_spaces_take_turns():
