@@ -78,7 +78,7 @@ def worker_with_beat() -> None:
 
     def tick() -> None:
         try:
-            Service(app).start()
+            Service(app, scheduler_cls=app.conf.beat_scheduler).start()
         except Exception:
             logging.getLogger("memoryproject.beat").exception("Beat failed, so the worker stops too")
             os.kill(os.getpid(), signal.SIGTERM)  # and `up` starts both again
