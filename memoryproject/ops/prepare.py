@@ -59,8 +59,7 @@ def _check_redis() -> None:
 
 @contextmanager
 def one_host_at_a_time() -> Iterator[None]:
-    # A transaction's lock works through PgBouncer. Polling, because a blocked statement would in turn
-    # block the holder's CREATE INDEX CONCURRENTLY.
+    # A transaction's lock works through PgBouncer.
     with psycopg.connect(instance.database_url(), prepare_threshold=None) as holder:
         holder.execute("SET LOCAL idle_in_transaction_session_timeout = 0")
         waited = False

@@ -44,6 +44,7 @@ def tell():
     _removals(api)
     _extraction(api)
     _other_space(api.at("auth0|5f7c8ec7"))
+    api.delete("/api/v1/spaces/nursery")
     api.get("/api/v1/changes")
     api.patch("", require_approval=True)
     api.post("memories", text="The press needs a new belt")
