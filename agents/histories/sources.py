@@ -87,7 +87,7 @@ def holds_conversations(folder: Path) -> bool:
         if file.is_json:
             try:
                 with file.open() as content:
-                    if formats.detect(Text(content), file.path, context):
+                    if formats.detect(Text(content, context), file.path, context):
                         return True
             except FormatError:
                 continue
@@ -143,7 +143,7 @@ class _Collection:
 
     def _load(self, file: File, progress: Callable[[int], None]) -> None:
         with file.open() as content:
-            text = Text(content, self.upload.encoding)
+            text = Text(content, self.context, self.upload.encoding)
             format = "markdown" if file.is_note else formats.detect(text, file.path, self.context)
             if format and self.named in (None, format):
                 self.stage.load(text, format, file.path, file.modified, progress, is_alone=False)

@@ -46,7 +46,7 @@ class ImportOptions(Params):
     strategy = serializers.ChoiceField(
         Strategy.values, default="add", help_text="What happens to things that the space already has."
     )
-    encoding = serializers.CharField(required=False, help_text="Such as windows-1250. Unicode needs none.")
+    encoding = serializers.CharField(required=False, help_text="Such as windows-1250. Detected if absent.")
     user = NameField(required=False, help_text="Of a mem0 export: the `user_id` whose memories are taken.")
     dry_run = serializers.BooleanField(
         default=False,

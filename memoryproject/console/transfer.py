@@ -66,7 +66,7 @@ class ImportForm(_SpaceForm):
         choices=[("", "Detect it"), *((one, one) for one in importer.FORMATS)], required=False
     )
     encoding = forms.CharField(
-        required=False, widget=forms.TextInput({"placeholder": "Unicode, or such as windows-1250"})
+        required=False, widget=forms.TextInput({"placeholder": "Detect it, or such as windows-1250"})
     )
     user = forms.CharField(required=False, label="Of a mem0 export, only this user")
 

@@ -1,4 +1,4 @@
-"""From bytes to text: in the encoding that is stated, or else in a form of Unicode."""
+"""From bytes to text, whatever encoding the file was saved in."""
 
 import codecs
 import re
@@ -7,25 +7,14 @@ from typing import IO
 
 import chardet
 
-from graph.transfer.formats.context import CHUNK, FormatError, quote
+from graph.transfer.formats.context import CHUNK, Context, FormatError, quote
 
-# What chardet chooses from. Code pages are not among them: any bytes are valid in one, even damaged UTF-8.
+# What chardet chooses from: Unicode, and the code pages in which spreadsheets save.
 _ENCODINGS = [
-    "ascii",
-    "utf-8",
-    "utf-8-sig",
-    "utf-16",
-    "utf-16-le",
-    "utf-16-be",
-    "utf-32",
-    "utf-32-le",
-    "utf-32-be",
+    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "utf-32-le", "utf-32-be"),
+    *("cp1250", "cp1251", "cp1252", "cp1253", "cp1255", "cp1256"),
+    *("cp932", "gb18030", "cp949", "big5hkscs", "mac-roman", "cp850"),
 ]
-_INVALID = (
-    "This is not valid {}. Either the file is damaged here, or it has another encoding, which its bytes "
-    "do not tell for certain. Save it as UTF-8, or give `encoding`, such as windows-1252 for Excel's plain "
-    "CSV in Western Europe and the Americas."
-)
 _NOT_ASCII = re.compile(rb"[\x80-\xff]")
 _SAMPLE = 64 * 1024
 _CONTROL = re.compile(rb"[\x00-\x08\x0e-\x1a\x1c-\x1f]")
@@ -39,11 +28,11 @@ def is_binary(head: bytes) -> bool:
 class Text:
     """A seekable file's text, which can be read any number of times, also side by side."""
 
-    def __init__(self, file: IO[bytes], encoding: str | None = None) -> None:
+    def __init__(self, file: IO[bytes], context: Context, encoding: str | None = None) -> None:
         self._file = file
         self.size = file.seek(0, 2)
         self.furthest = 0  # how far the latest reading has come, in bytes
-        self.encoding = _known(encoding) if encoding else self._detected()
+        self.encoding = _known(encoding) if encoding else self._detected(context)
         self.head = next(self.chunks(), "")[: 64 * 1024]
 
     def chunks(self) -> Iterator[str]:
@@ -56,7 +45,10 @@ class Text:
             except UnicodeError as error:
                 if isinstance(error, UnicodeDecodeError):
                     line += error.object[: error.start].count(b"\n")
-                raise FormatError(_INVALID.format(self.encoding), line) from None
+                cause = (
+                    f"This is not valid {self.encoding}. If the file has another encoding, give `encoding`."
+                )
+                raise FormatError(cause, line) from None
             line += chunk.count("\n")
             if chunk := chunk.lstrip("\ufeff") if first else chunk:
                 yield chunk
@@ -73,22 +65,25 @@ class Text:
             if not data:
                 return
 
-    def _detected(self) -> str:
+    def _detected(self, context: Context) -> str:
         found = chardet.detect(
             self._sample(),
             max_bytes=_SAMPLE,
             compat_names=False,
             include_encodings=_ENCODINGS,
-            no_match_encoding="ascii",
+            no_match_encoding=None,
         )["encoding"]
         if found is None:
             raise FormatError(
                 "This is not a text file, nor whole gzip or brotli data. If it is text, give `encoding`."
             )
-        if found != "ascii":
+        if found.startswith(("ascii", "utf")):
             return _known(found)
-        declared = _XML_DECLARATION.match(next(self._blocks()))
-        return _known(declared[1].decode()) if declared else "utf-8"
+        if declared := _XML_DECLARATION.match(next(self._blocks())):
+            return _known(declared[1].decode())
+        note = f"The file is not UTF-8, and was read as {found}. If letters look wrong, give `encoding`."
+        context.warnings.add("encodings", note)
+        return _known(found)
 
     def _sample(self) -> bytes:
         """From just before the first byte that is not ASCII, since a file can be too large to hold."""

@@ -41,7 +41,7 @@ def unpack(file: IO[bytes], context: Context, stack: ExitStack, encoding: str | 
     for _ in range(MOST_WRAPPINGS + 1):
         inner = _decompressed(file, context, stack)
         if inner is None:
-            text = Text(file, encoding)
+            text = Text(file, context, encoding)
             if _BASE64.fullmatch(text.head[:_HEAD]):
                 inner = _spool(_unbase64(text), stack)
             elif _is_envelope(text):

@@ -44,7 +44,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         default="add",
         help="what happens to things that the space already has (default: add)",
     )
-    parser.add_argument("--encoding", help="such as windows-1250 (default: UTF-8, -16 or -32)")
+    parser.add_argument("--encoding", help="such as windows-1250 (default: detected)")
     parser.add_argument("--prefix", default="", help="for YAML documents: what goes before each path")
     parser.add_argument("--dry-run", action="store_true", help="say what would happen, and change nothing")
 

@@ -252,8 +252,8 @@ def test_an_id_that_several_entities_have_joins_none_of_them(api):
         ("cp1252", "Søren (£5) così"),
     ],
 )
-def test_a_windows_code_page_is_read_as_stated(api, encoding, name):
-    send(api, f"name,type\n{name},thing\n".encode(encoding), encoding=encoding)
+def test_one_name_shows_a_windows_code_page(api, encoding, name):
+    send(api, f"name,type\n{name},thing\n".encode(encoding))
     assert list(entities_of(api)) == [name]
 
 

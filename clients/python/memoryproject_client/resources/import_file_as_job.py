@@ -29,7 +29,7 @@ class ImportFileAsJobMethod(Resource):
         Args:
             file: Its path, its bytes, or the file opened in binary mode.
             dry_run: Say what would happen, and change nothing. For a new space, this never becomes a job.
-            encoding: Such as windows-1250. Unicode needs none.
+            encoding: Such as windows-1250. Detected if absent.
             format: Detected if absent.
             strategy: What happens to things that the space already has. By default 'add'.
             user: Of a mem0 export: the `user_id` whose memories are taken.

@@ -272,7 +272,7 @@ export class Routes extends Resource {
   importFile(body: calls.Upload, options?: {
     /** Say what would happen, and change nothing. For a new space, this never becomes a job. */
     dry_run?: boolean | undefined;
-    /** Such as windows-1250. Unicode needs none. */
+    /** Such as windows-1250. Detected if absent. */
     encoding?: string | undefined;
     /** Detected if absent. */
     format?: "json" | "jsonl" | "csv" | "graphml" | "gexf" | "archive" | "chatgpt" | "claude" | "claude_code" | "codex" | "mem0" | "messages" | "markdown" | undefined;
@@ -301,7 +301,7 @@ export class Routes extends Resource {
   importFileAsJob(body: calls.Upload, options?: {
     /** Say what would happen, and change nothing. For a new space, this never becomes a job. */
     dry_run?: boolean | undefined;
-    /** Such as windows-1250. Unicode needs none. */
+    /** Such as windows-1250. Detected if absent. */
     encoding?: string | undefined;
     /** Detected if absent. */
     format?: "json" | "jsonl" | "csv" | "graphml" | "gexf" | "archive" | "chatgpt" | "claude" | "claude_code" | "codex" | "mem0" | "messages" | "markdown" | undefined;

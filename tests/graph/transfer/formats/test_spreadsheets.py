@@ -11,7 +11,7 @@ def test_a_sheet_as_a_german_excel_saves_it():
         "Kontakte 2024;;;;\r\n;;;;\r\nNAME;Entity Type;Notes;Importance;Tags\r\n"
         'Jürgen Größ;person;"Zahlt 5 €; bar";7,5;Kunde, VIP\r\n;;;;\r\nÉlodie;person;;0;\r\n'
     )
-    graph = read(sheet.encode("cp1252"), encoding="windows-1252")
+    graph = read(sheet.encode("cp1252"))
 
     assert graph.names == ["Jürgen Größ", "Élodie"]
     first = graph.entities[0]
@@ -40,14 +40,9 @@ def test_a_sheet_as_a_german_excel_saves_it():
         ("utf-8-sig", ["東京", "Zoë"]),
     ],
 )
-def test_unicode_is_recognised_and_a_code_page_must_be_stated(encoding, names):
+def test_encodings_are_recognised(encoding, names):
     sheet = "name\ttype\r\n" + "".join(f"{name}\tthing\r\n" for name in names)
-    if encoding.startswith("utf"):
-        assert read(sheet.encode(encoding)).names == names
-    else:
-        with pytest.raises(FormatError, match=r"Line 2: .*give `encoding`"):
-            read(sheet.encode(encoding))
-        assert read(sheet.encode(encoding), encoding=encoding).names == names
+    assert read(sheet.encode(encoding)).names == names
 
 
 @pytest.mark.parametrize("encoding", ["ascii", "utf-8-sig", "utf-16"])
@@ -61,13 +56,12 @@ def test_utf8_is_recognised_wherever_the_sample_ends(shift):
     assert read(sheet.encode()).names[1] == "Zoë"
 
 
-@pytest.mark.parametrize("bad", [b"\xff", b"\xe9", b"\xc3"])
-def test_utf8_with_a_damaged_byte_is_refused_with_its_line(bad):
-    with pytest.raises(FormatError, match=r"Line 3: This is not valid utf-8.*damaged"):
-        read("name\nMüller\nRen".encode() + bad + b"e\n")
+def test_a_guessed_code_page_is_named_in_a_warning():
+    [warning] = read("name\nJiří Dvořák\n".encode("cp1250")).warnings
+    assert "was read as cp1250" in warning
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252", "utf-16"])
 def test_accents_after_the_first_megabyte_are_read(encoding):
     sheet = "name,notes\n" + f"Ann,{'works in sales ' * 1000}\n" * 80 + "Jürgen Größ,zahlt bar\n"
     assert read(sheet.encode(encoding)).names == ["Ann", "Jürgen Größ"]
