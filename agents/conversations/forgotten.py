@@ -4,7 +4,7 @@ A session remembers the turns that it lost (`histories`). This covers the rest: 
 its name, the history goes on under another name, or the turn had come by `/episodes`.
 """
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from typing import Any
 from uuid import UUID, uuid5
 
@@ -15,7 +15,10 @@ from agents.conversations.models import DeletedTurn, Episode, Session
 from core import kinds, tombstones
 from core.kinds import Signature
 from core.models import Space
+from core.postgres import prepared
 from search.text import blobs
+
+_ANY = f"SELECT 1 FROM core_tombstone WHERE {prepared.in_space()} ORDER BY space_id, seq LIMIT 1"
 
 
 def signatures(space: Space, ids: Collection[UUID]) -> Iterator[tuple[UUID, Signature]]:
@@ -38,17 +41,22 @@ def _by_external_id(episode: Mapping[str, Any]) -> Signature:
     return "episode", episode["external_id"], episode["text"]
 
 
+def _find(space: Space, wanted: Iterable[Signature]) -> dict[Signature, list[UUID]]:
+    """Most spaces have no tombstone, which is much quicker to learn than that none matches."""
+    return tombstones.find(space, wanted) if prepared.rows(_ANY, {"space": space.id}) else {}
+
+
 def episodes(space: Space, items: Sequence[Mapping[str, Any]]) -> dict[int, UUID]:
     """By their place among the items, the ids of forgotten episodes with the same `external_id` and text."""
     sent = {at: _by_external_id(item) for at, item in enumerate(items) if item.get("external_id")}
-    found = tombstones.find(space, sent.values())
+    found = _find(space, sent.values()) if sent else {}
     return {at: found[signature][-1] for at, signature in sent.items() if signature in found}
 
 
 def turns(space: Space, name: str, session: Session | None, new: Sequence[NewTurn]) -> dict[int, UUID]:
     """By their place in `new`, the ids of the forgotten turns that these are. Each is matched once."""
     wanted = (("turn", turn.key.digest, *where) for turn in new for where in ([], [name]))
-    if not (found := tombstones.find(space, wanted)):
+    if not (found := _find(space, wanted)):
         return {}
     taken = _remembered(session, {id for ids in found.values() for id in ids}) if session else set()
     here = [("turn", turn.key.digest, name) in found for turn in new]

@@ -19,9 +19,9 @@ from core.access.actors import Actor
 from core.errors import Busy, NotFound
 from core.fields import ImportanceField, NumberField, Strict
 from core.jobs.runs import Run
+from core.kinds.deltas import Delta
 from core.models import Job, Space
 from core.operations import Writer, operation
-from core.operations.journal import Delta
 
 READ_BATCH = 2000
 WRITE_BATCH = 100

@@ -36,6 +36,7 @@ class JournallingWriter(Writer):
         self._changed: dict[Kind[Any], dict[UUID, Delta]] = defaultdict(dict)
         self._stale: dict[Kind[Any], set[UUID]] = defaultdict(set)
         self._redactor = Redactor(lambda secret: actor.secrets_redacted.add(hash(secret)))
+        self._spare_arrival: int | None = None  # for the record, which then needs no query of its own
         self.added: set[UUID] = set()
         self.last_steps: list[Callable[[], object]] = []
 
@@ -59,7 +60,8 @@ class JournallingWriter(Writer):
         if rows:
             kind = kinds.of(type(rows[0]))
             redacts = self._redacts(kind)
-            for row, seq in zip(rows, bulk.next_arrivals(len(rows)), strict=True):
+            *arrivals, self._spare_arrival = bulk.next_arrivals(len(rows) + 1)
+            for row, seq in zip(rows, arrivals, strict=True):
                 row.seq = seq
                 if redacts:
                     vars(row).update(kind.redacted(vars(row), self._redactor))
@@ -199,6 +201,6 @@ class JournallingWriter(Writer):
 
     def _save_record(self) -> None:
         if self.id is None:
-            self.record.seq = bulk.next_arrivals(1)[0]
+            self.record.seq = self._spare_arrival or bulk.next_arrivals(1)[0]
             self.record.undoable = not self.erasing
             bulk.insert(Operation, [self.record])
