@@ -21,16 +21,6 @@ def rows(statement: str, params: Mapping[str, Any] | None = None, **more: Any) -
                 return found
 
 
-def rows_of_each(statement: str, params: Iterable[Mapping[str, Any]]) -> list[tuple[Any, ...]]:
-    """Postgres runs the statement for one set of parameters while the next is being made."""
-    found = []
-    with connection.cursor() as cursor, connection.wrap_database_errors:
-        cursor.cursor.executemany(statement, params, returning=True)
-        for result in cursor.cursor.results():
-            found += result.fetchall()
-    return found
-
-
 def run(statement: str, params: Mapping[str, Any] | None = None, **more: Any) -> int:
     """How many rows a statement changed."""
     with connection.cursor() as cursor:

@@ -1,7 +1,7 @@
 """Reading and writing many rows in one round trip, several times faster than the ORM does."""
 
 import json
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from datetime import datetime
 from functools import cache
 from typing import Any, TypeVar
@@ -9,6 +9,7 @@ from uuid import UUID
 
 from django.contrib.postgres.fields import ArrayField
 from django.db import connection, models
+from django.db.models.base import ModelState
 
 from core.postgres import prepared
 
@@ -37,6 +38,29 @@ _encoder = json.JSONEncoder(ensure_ascii=False, default=_plain)
 
 def next_arrivals(count: int) -> list[int]:
     return [number for (number,) in prepared.rows(_NEXT, [count])]
+
+
+def draft(model: type[M], **values: Any) -> M:
+    """What `model(**values)` gives, in a third of the time. It sends no signal, and checks no name."""
+    constants, makers, links = _defaults(model)
+    row = model.__new__(model)
+    row._state = ModelState()
+    row._state.fields_cache = linked = {name: values.pop(name) for name in links if name in values}
+    values.update({links[name]: other and other.pk for name, other in linked.items()})
+    vars(row).update(constants, **{name: make() for name, make in makers if name not in values}, **values)
+    return row
+
+
+@cache
+def _defaults(model: type[M]) -> tuple[dict[str, Any], list[tuple[str, Callable[[], Any]]], dict[str, str]]:
+    """The constant defaults, those that are made for each row, and the column of each foreign key."""
+    fields = model._meta.concrete_fields
+    made = [field for field in fields if field.has_default() and callable(field.default)]
+    return (
+        {field.attname: field.get_default() for field in fields if field not in made},
+        [(field.attname, field.default) for field in made],
+        {field.name: field.attname for field in fields if field.is_relation},
+    )
 
 
 def select(
@@ -84,6 +108,16 @@ def instance(model: type[M], columns: Iterator[Any]) -> M:
         convert = getattr(field, "from_db_value", None)
         values.append(convert(value, None, connection) if convert else value)
     return model.from_db(connection.alias, [field.attname for field in fields], values)
+
+
+def rows_of_each(statement: str, params: Iterable[Mapping[str, Any]]) -> list[tuple[Any, ...]]:
+    """Postgres runs the statement for one set of parameters while the next is being made."""
+    found = []
+    with connection.cursor() as cursor, connection.wrap_database_errors:
+        cursor.cursor.executemany(statement, params, returning=True)
+        for result in cursor.cursor.results():
+            found += result.fetchall()
+    return found
 
 
 def replan() -> None:

@@ -56,7 +56,7 @@ def add_entities(op: Writer, items: Sequence[Item]) -> list[Written[Entity]]:
         written.append(Written(row, created))
 
     for draft, seq in zip(drafts.values(), bulk.next_arrivals(len(drafts)) if drafts else (), strict=True):
-        draft.seq, draft.agent = seq, op.actor.agent
+        draft.seq = seq
     taken_over = {row: draft for row, draft in drafts.items() if row is not draft}
     if new := [row for row, draft in drafts.items() if row is draft]:
         op.restore_all(new)
@@ -71,7 +71,9 @@ def add_entities(op: Writer, items: Sequence[Item]) -> list[Written[Entity]]:
         row = outcome.row
         time = row.created_at if row in drafts else op.now
         texts += [
-            Observation(entity=row, text=text, created_at=time, updated_at=time)
+            bulk.draft(
+                Observation, entity=row, agent=op.actor.agent, text=text, created_at=time, updated_at=time
+            )
             for text in item.get("observations", ())
         ]
         if item.get("parent"):
@@ -95,7 +97,7 @@ def _draft(op: Writer, item: Item) -> Entity:
     given = {name: item[name] for name in _COLUMNS if item.get(name) is not None}
     given.setdefault("created_at", min(op.now, given.get("updated_at", op.now)))
     given.setdefault("updated_at", given["created_at"])
-    draft = Entity(**given)
+    draft = bulk.draft(Entity, **given, agent=op.actor.agent)
     draft.aliases = _other_names(draft.name, draft.aliases)
     return draft
 

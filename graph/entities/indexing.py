@@ -7,6 +7,8 @@ from typing import Any
 from uuid import UUID
 from weakref import WeakKeyDictionary
 
+import orjson
+
 from core.kinds import Kind
 from core.models import Space
 from core.operations import Writer
@@ -15,6 +17,7 @@ from graph import spelling, sql
 from graph.models import Entity, EntityText, Spelling
 
 BATCH = 2500  # entities at a time, which bounds memory
+PART = 500  # spellings in one statement, so that Postgres inserts while Python makes the next
 FEW = 100  # new observations, up to which they are appended to their entities' rows
 
 Row = tuple[Any, ...]  # the values of _COLUMNS
@@ -60,8 +63,9 @@ _KNOWN = """
 """
 _ADD = f"""
     INSERT INTO graph_spelling (space_id, text, length, letters, grams, uses)
-    SELECT %s, text, length(text), letters, grams, uses
-    FROM json_to_recordset(%s) AS r (text text, letters bit({spelling.LETTER_BITS}), grams int[], uses int)
+    SELECT %(space)s, text, length(text), letters, grams, uses
+    FROM json_to_recordset(%(records)s)
+        AS r (text text, letters bit({spelling.LETTER_BITS}), grams int[], uses int)
     RETURNING text, id
 """
 _COUNT = """
@@ -209,15 +213,17 @@ def _numbers(space: Space, uses: dict[str, int], changes: dict[int, int]) -> dic
     numbers: dict[str, int] = dict(sql.rows(_KNOWN, [bulk.to_json(list(uses)), space.id]))
     for text, number in numbers.items():
         changes[number] += uses.pop(text)
-    if uses:
-        new = [
-            {
-                "text": text,
-                "letters": spelling.letters(text),
-                "grams": spelling.grams(text, space.id) if spelling.is_token(text) else None,
-                "uses": count,
-            }
-            for text, count in uses.items()
-        ]
-        numbers.update(sql.rows(_ADD, [space.id, bulk.to_json(new)]))
-    return numbers
+    new = list(uses.items())
+    parts = (
+        {
+            "space": space.id,
+            "records": orjson.dumps([_record(space, *one) for one in new[at : at + PART]]).decode(),
+        }
+        for at in range(0, len(new), PART)
+    )
+    return numbers | dict(bulk.rows_of_each(_ADD, parts)) if new else numbers
+
+
+def _record(space: Space, text: str, uses: int) -> dict[str, Any]:
+    grams = spelling.grams(text, space.id) if spelling.is_token(text) else None
+    return {"text": text, "letters": spelling.letters(text), "grams": grams, "uses": uses}

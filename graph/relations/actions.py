@@ -11,6 +11,7 @@ from core.errors import Conflict, Invalid, at_item
 from core.kinds.prompts import unnamed
 from core.models import Source, Space
 from core.operations import Writer, Written, local_times, operation, provenance
+from core.postgres import bulk
 from core.timelines import earliest
 from graph import names, sql
 from graph.models import Relation, RelationType
@@ -145,7 +146,7 @@ class _Batch:
         given.setdefault("valid_from", said or given["created_at"])
         ends = {end: self.ends[item[end]] for end in _ENDS}
         given["local_times"] = local_times.noted(given)
-        return Relation(**given, **ends, ends_at=given.get("valid_to"))
+        return bulk.draft(Relation, **given, **ends, agent=self.op.actor.agent, ends_at=given.get("valid_to"))
 
     def _repeated(self, draft: Relation) -> Relation | None:
         agreeing = (row for row in self._alike(draft) if self._as_gained(row).agrees_with(draft))

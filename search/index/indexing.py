@@ -282,7 +282,7 @@ def _insert(
         arrival = backlog.arrival(op)
         same = where | arrival.admit(len(batch), models)
         parts = (same | {"records": sql.json(list(islice(finished, PART)))} for _ in batch[::PART])
-        rows = sql.rows_of_each(_INSERT, parts) if len(batch) > PART else prepared.rows(_INSERT, next(parts))
+        rows = bulk.rows_of_each(_INSERT, parts) if len(batch) > PART else prepared.rows(_INSERT, next(parts))
         added = [id for (id,) in rows]
         turns = (record for record in batch if "role" in record)
         has_turns = any(has_assistant or turn["traits"] & Trait.TO_ASSISTANT.value for turn in turns)
