@@ -44,7 +44,7 @@ def processor_seconds(server: Server) -> Counter[str]:
     for process in server.processes():
         with suppress(psutil.NoSuchProcess):
             name = names.get(process.pid) or names.get(process.ppid(), "up")
-            seconds[name] += sum(process.cpu_times()[:4])  # type: ignore[assignment]
+            seconds[name] += sum(process.cpu_times()[:4])
     return seconds
 
 
