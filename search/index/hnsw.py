@@ -27,6 +27,8 @@ EXACT_VECTORS = Option(
 
 BATCH = 100  # a delete may have to wait for one
 UNFLAG_BATCH = 5000
+# With pgvector's default of 64, a search gets stuck in a cluster of some hundred similar texts.
+EF_CONSTRUCTION = 200
 MOST_DIMENSIONS = 4000  # pgvector's limit for halfvec
 
 _UNFLAGGED = "FROM search_vector WHERE space_id = %(space)s AND model = %(model)s AND NOT indexed"
@@ -155,7 +157,8 @@ def definition(model: str, dimensions: int) -> str:
     """The statement that creates a model's index. It takes the parameter `model`."""
     return f"""
         CREATE INDEX IF NOT EXISTS {_name(model)} ON search_vector
-        USING hnsw ((embedding::halfvec({dimensions})) halfvec_ip_ops) WHERE model = %(model)s AND indexed
+        USING hnsw ((embedding::halfvec({dimensions})) halfvec_ip_ops)
+        WITH (ef_construction = {EF_CONSTRUCTION}) WHERE model = %(model)s AND indexed
     """
 
 

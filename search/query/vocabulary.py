@@ -33,12 +33,14 @@ _IN_LARGE = """
         unnest(tsvector_to_array(terms)) term
     WHERE term = ANY(%(terms)s::text[]) GROUP BY 1
 """
+# With the limit in sight, the planner would read the space from its start for a term that it lacks.
 _FREQUENCIES = """
     SELECT coalesce(
         (SELECT passages FROM search_term WHERE space_id = %(space)s AND term = asked.term),
-        (SELECT count(*) FROM (
-            SELECT FROM search_passage p WHERE p.space_id = %(space)s AND p.terms @@ asked.query AND {visible}
-            LIMIT %(most)s) held))
+        (WITH held AS MATERIALIZED (
+            SELECT FROM search_passage p
+            WHERE p.space_id = %(space)s AND p.terms @@ asked.query AND {visible})
+        SELECT count(*) FROM (SELECT FROM held LIMIT %(most)s) counted))
     FROM unnest(%(terms)s::text[], %(queries)s::tsquery[]) WITH ORDINALITY AS asked (term, query, at)
     ORDER BY at
 """

@@ -1,8 +1,10 @@
 """Finds passages by their terms, and gives the counts from which BM25 is computed."""
 
+from bisect import bisect
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from itertools import combinations
+from itertools import accumulate, combinations
+from math import prod
 
 import numpy as np
 
@@ -16,17 +18,18 @@ from search.ranking.candidates import NOTHING, Candidates, Postings, TermCounts
 from search.retrievers.base import Retriever
 from search.text import analysis, stemming
 
-BUDGET = 2000  # passages to be read for single terms, and again for pairs
+BUDGET = 2000  # passages to be read for single terms
+PAIR_SHARE = 0.25  # of that, for pairs. Their words tend to go together, so more match than is expected
 PAIRED_TERMS = 12
 LITERAL_REACH = 20_000  # the newest passages that are read for a query with no term
 LONGEST_LITERAL = 200
 
+_READ = "SELECT id, seq, thread, position, length, time, role, terms FROM search_passage p"
 _POSTINGS = f"""
-    SELECT {POSTING.sql} FROM search_passage p, LATERAL (
+    SELECT {POSTING.sql} FROM ({{passages}}) p, LATERAL (
         SELECT (%(words)s::int[])[array_position(%(terms)s::text[], lexeme)] AS word,
             cardinality(positions) AS count
         FROM unnest(ts_filter(setweight(p.terms, 'A', %(terms)s::text[]), '{{{{a}}}}'))) found
-    WHERE {{where}}
 """
 _LITERAL = f"""
     SELECT {POSTING.sql} FROM (
@@ -82,7 +85,7 @@ class TermCounter(Retriever):
             if unread and postings.asked and not scope.small:
                 terms = terms_of(scope, list(self.plan.words))
                 asked = {term: at for term, at in terms.items() if at in postings.asked}
-                more = _postings(scope, asked, "p.id = ANY(%(ids)s)", ids=sql.integers(unread))
+                more = _postings(scope, asked, f"{_READ} WHERE id = ANY(%(ids)s)", ids=sql.integers(unread))
                 postings = replace(postings, records=joined(postings.records, more))
             every.append(postings)
         return Candidates(terms=TermCounts(self.plan, self.scopes, every))
@@ -131,51 +134,61 @@ def _search(scope: Scope, plan: Plan, terms: Mapping[str, int]) -> Postings:
     np.maximum.at(frequencies, list(terms.values()), list(held.values()))
     if not (held := {term: count for term, count in held.items() if count}):
         return Postings(POSTING.empty, frequencies)
-    rare, common = choose_queries(held, scope.passages)
-    postings = _read_matches(scope, terms, rare, common)
+    postings = POSTING.empty
+    if rare := rare_query(held, scope.passages):
+        postings = _read_matches(scope, terms, rare, f"id + 0 DESC LIMIT {2 * BUDGET}")
+    rarest = min(held, key=held.__getitem__)
+    if held[rarest] > BUDGET and count_things(postings) < plan.depth:
+        postings = _with_newest(postings, scope, terms, [rarest])
     if count_things(postings) < plan.request.limit and sum(held.values()) > BUDGET:
         scope.notes["keyword"] = "widened"
-        postings = _read_matches(scope, terms, rare, _any(list(held)))
+        postings = _with_newest(postings, scope, terms, list(held))
     return Postings(postings, frequencies, list(terms.values()))
 
 
 def _all_postings(scope: Scope, terms: Mapping[str, int]) -> np.ndarray:
     if not scope.cached:
-        return _postings(scope, terms, f"{scope.where} AND (p.terms @@ %(any)s::tsquery) IS TRUE")
+        return _postings(
+            scope, terms, f"{_READ} WHERE {scope.where} AND (p.terms @@ %(any)s::tsquery) IS TRUE"
+        )
     rows, which, counts = scope.cached.holding(list(terms))
     return scope.cached.records(POSTING, rows, word=np.array(list(terms.values()))[which], count=counts)
 
 
-def choose_queries(held: Mapping[str, int], passages: int) -> tuple[str, str]:
-    """Two tsqueries that keep a large scope within the budget: one of rare terms and pairs, whose matches
-    are all read, and one of a common term, whose newest matches are. Either may be empty.
-    """
+def rare_query(held: Mapping[str, int], passages: int) -> str:
+    """A tsquery of rare terms and of pairs, which keeps a large scope within the budget. It may be empty."""
+
+    def expected(together: Sequence[str]) -> float:
+        return passages * prod(held[term] / max(passages, 1) for term in together)
+
     rarest = sorted(held, key=held.__getitem__)
     singles = int(np.searchsorted(np.cumsum([held[term] for term in rarest]), BUDGET, side="right"))
     rest = rarest[singles : singles + PAIRED_TERMS]
-    rare, expected = [analysis.quote(term) for term in rarest[:singles]], 0.0
-    for pair in sorted(combinations(rest, 2), key=lambda pair: held[pair[0]] * held[pair[1]]):
-        expected += held[pair[0]] * held[pair[1]] / max(passages, 1)
-        if expected > BUDGET:
-            rare.append(" & ".join(map(analysis.quote, rest)))
-            break
-        rare.append(" & ".join(map(analysis.quote, pair)))
-    return " | ".join(rare), "" if singles else analysis.quote(rarest[0])
+    pairs = sorted(combinations(rest, 2), key=expected)
+    groups: list[Sequence[str]] = [
+        *pairs[: bisect(list(accumulate(map(expected, pairs))), PAIR_SHARE * BUDGET)]
+    ]
+    if pairs and not groups:  # even the rarest pair is too common, so it takes more terms
+        longer = (rest[:size] for size in range(3, len(rest)))
+        groups = [next((group for group in longer if expected(group) <= PAIR_SHARE * BUDGET), rest)]
+    return " | ".join(" & ".join(map(analysis.quote, one)) for one in [*zip(rarest[:singles]), *groups])
 
 
-def _read_matches(scope: Scope, terms: Mapping[str, int], rare: str, common: str) -> np.ndarray:
-    matching = f"SELECT id FROM search_passage p WHERE {scope.where} AND p.terms @@"
-    parts = []
-    if rare:  # terms that go together match far more often than expected, hence the cap
-        parts.append(f"ARRAY({matching} %(rare)s::tsquery ORDER BY id + 0 DESC LIMIT {3 * BUDGET})")
-    if common:
-        parts.append(f"ARRAY({matching} %(common)s::tsquery ORDER BY time DESC LIMIT {BUDGET})")
-    where = f"p.id = ANY({' || '.join(parts)})"
-    return _postings(scope, terms, where, rare=rare, common=common)
+def _read_matches(scope: Scope, terms: Mapping[str, int], query: str, order: str) -> np.ndarray:
+    passages = f"{_READ} WHERE {scope.where} AND p.terms @@ %(query)s::tsquery ORDER BY {order}"
+    return _postings(scope, terms, passages, query=query)
 
 
-def _postings(scope: Scope, terms: Mapping[str, int], where: str, **params: str) -> np.ndarray:
-    statement = _POSTINGS.format(where=where)
+def _with_newest(
+    found: np.ndarray, scope: Scope, terms: Mapping[str, int], common: Sequence[str]
+) -> np.ndarray:
+    """Adds the newest passages that hold one of the common terms."""
+    newest = _read_matches(scope, terms, _any(common), f"time DESC LIMIT {BUDGET}")
+    return joined(found, newest.compress(~records.is_among(newest["id"], found["id"])))
+
+
+def _postings(scope: Scope, terms: Mapping[str, int], passages: str, **params: str) -> np.ndarray:
+    statement = _POSTINGS.format(passages=passages)
     words = sql.integers(terms.values())
     return POSTING.read(
         scope.rows(statement, terms=list(terms), words=words, any=_any(list(terms)), **params)

@@ -46,6 +46,9 @@ _THROUGH_HNSW = f"""
     SET LOCAL hnsw.ef_search = {EF_SEARCH}; SET LOCAL hnsw.iterative_scan = relaxed_order;
     SET LOCAL enable_sort = off; {{statement}}; SET LOCAL enable_sort = DEFAULT
 """
+_INDEXED = """
+    SELECT coalesce(sum(passages), 0) FROM search_spaceindex WHERE %(model)s = ANY(approximate_models)
+"""
 _OF_PASSAGES = f"""
     SELECT {NEAR.sql} FROM (
         SELECT p.*, distance FROM ({{passages}}) p, LATERAL (
@@ -108,6 +111,17 @@ def of_ids(scope: Scope, probe: Probe, ids: np.ndarray) -> np.ndarray:
     return among(scope, probe, passages, len(ids), ids=sql.integers(ids.tolist()))
 
 
+def _suits_hnsw(scope: Scope, model: str) -> bool:
+    """All large spaces share the index, so a search in it also passes the vectors of the others.
+
+    For a space with a tenth of them it takes ten times as long, and an exact search may then be quicker.
+    """
+    if model not in scope.approximate_models or scope.small or scope.passages <= EXACT_VECTORS.value:
+        return False
+    [(indexed,)] = scope.rows(_INDEXED, model=model)
+    return scope.passages**2 > EXACT_VECTORS.value * indexed
+
+
 def _nearest_cached(cached: Visible, probe: Probe, most: int, seen: Sequence[int]) -> np.ndarray:
     rows = cached.space.vector_rows
     if not len(rows):
@@ -131,7 +145,7 @@ def _nearest(scope: Scope, probe: Probe, most: int, seen: Sequence[int]) -> np.n
         )
 
     in_space = "space_id = %(space)s AND model = %(model)s"
-    if probe.model in scope.approximate_models and not scope.small and scope.passages > EXACT_VECTORS.value:
+    if _suits_hnsw(scope, probe.model):
         try:
             with transaction.atomic() if connection.in_atomic_block else nullcontext():
                 indexed = ask(_APPROXIMATE.format(dimensions=len(probe.numbers)), _THROUGH_HNSW)

@@ -114,3 +114,27 @@ def test_statistics_hold_no_private_or_erased_word(api, actor, space, no_model):
     assert len(matched(api, "harvest")) == 10
     drain()
     assert Term.objects.filter(term="harvest").exists()
+
+
+def test_a_space_with_a_small_share_of_the_index_is_searched_exactly(api):
+    harvest(api)
+    drain()
+    assert retrievers(api, "harvest")["semantic"] == "hnsw"
+    remember(api.at("huge"), "Has a cat")
+    indexed = SpaceIndex.objects.get(space__name=api.space).approximate_models
+    SpaceIndex.objects.filter(space__name="huge").update(passages=10**6, approximate_models=indexed)
+    assert retrievers(api, "harvest")["semantic"] == "exact"
+
+
+@pytest.mark.parametrize(
+    ("held", "query"),
+    [
+        ({"a": 900, "b": 1000, "c": 5000}, "'a' | 'b'"),
+        ({"a": 10, "b": 10_000, "c": 30_000, "d": 500_000}, "'a' | 'b' & 'c'"),
+        ({"a": 50_000, "b": 60_000, "c": 70_000, "d": 80_000}, "'a' & 'b' & 'c'"),
+        ({"a": 50_000}, ""),
+    ],
+)
+def test_common_terms_are_asked_for_together(held, query, monkeypatch):
+    monkeypatch.setattr(keyword, "BUDGET", 2000)
+    assert keyword.rare_query(held, 10**6) == query
