@@ -156,9 +156,9 @@ class _Batch:
         self.op.create_all(self.new)
         self._check_working_limit()
         states.restore(self.op, {*self.restored, *(row for row, _, _ in self.repeats if row.decayed)})
-        waiting = self._save_edits()
+        waiting = self._save_edits() if self.edits else []
         provenance.add(self.op, self.claims)
-        approval.propose(self.op, [*waiting, *self._repeat()])
+        approval.propose(self.op, waiting + (self._repeat() if self.repeats else []))
 
     def _save_edits(self) -> list[Edit]:
         waiting, direct = [], {}
@@ -201,9 +201,9 @@ class _Batch:
         return edits
 
     def _check_working_limit(self) -> None:
-        if (limit := WORKING_MEMORY_LIMIT.of(self.op.space)) is None:
-            return
         filled = {memory.session_id for memory in self.new if memory.kind == Memory.Kind.WORKING}
+        if not filled or (limit := WORKING_MEMORY_LIMIT.of(self.op.space)) is None:
+            return
         held = self.visible.filter(kind=Memory.Kind.WORKING, session__in=filled)
         held = held.exclude(Memory.in_status(Memory.Status.ARCHIVED, self.op.now))
         for name, count in held.values_list("session__name").annotate(Count("id")):

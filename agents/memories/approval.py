@@ -209,13 +209,12 @@ def repair(op: Writer, changed: Mapping[UUID, Delta]) -> None:
     """Each pending memory has one open review. A change replaces it, so nothing is approved unseen."""
     waiting = Memory.objects.filter(space=op.space, id__in=changed, pending=True, archived_at=None)
     proposals = {memory.id: _new(memory) for memory in waiting.select_related("agent").order_by("seq")}
-    known = reviews.about(op.space, [id for id, delta in changed.items() if delta.before is not None])
-    outdated = [
-        review.id
-        for review in known.filter(status=Review.Status.OPEN, variant__startswith=_NEW)
-        if (proposal := proposals.get(review.subject_ids[0])) is None or proposal.variant != review.variant
-    ]
-    reviews.withdraw(known.filter(id__in=outdated))
+    if earlier := [id for id, delta in changed.items() if delta.before is not None]:
+        known = reviews.about(op.space, earlier)
+        variants = {id: proposal.variant for id, proposal in proposals.items()}
+        asking = known.filter(status=Review.Status.OPEN, variant__startswith=_NEW)
+        if outdated := [one.id for one in asking if one.variant != variants.get(one.subject_ids[0])]:
+            reviews.withdraw(known.filter(id__in=outdated))
     reviews.propose(op, Review.Kind.APPROVAL, proposals.values())
 
 

@@ -74,7 +74,8 @@ def disputes(space: Space, ids: Collection[UUID], moment: datetime) -> list[tupl
     keyed = Q(normal_key__in=stored.filter(id__in=ids, normal_key__isnull=False).values("normal_key"))
     columns = ("id", "seq", "normal_key", "text", "agent", "kind", "session")
     holding = list(stored.filter(holds, keyed, Memory.lasting_until(moment)).only(*columns))
-    holding += stored.filter(holds, id__in={id for pair in pairs for id in pair}).only(*columns)
+    if pairs:
+        holding += stored.filter(holds, id__in={id for pair in pairs for id in pair}).only(*columns)
     by_key = defaultdict(set)
     for memory in holding:
         by_key[memory.normal_key].add(memory)

@@ -196,7 +196,8 @@ def repair(op: Writer, changed: Mapping[UUID, Delta]) -> None:
         if (delta.before or {}).get("archive_reason") == Memory.ArchiveReason.DECAYED
         and "reinforced_at" not in (delta.after or {})
     ]
-    op.update_all(Memory.objects.filter(id__in=woken, archived_at=None), reinforced_at=op.now)
+    if woken:
+        op.update_all(Memory.objects.filter(id__in=woken, archived_at=None), reinforced_at=op.now)
 
 
 def shown(actor: Actor, stored: dict[str, Any]) -> dict[str, Any]:

@@ -38,7 +38,7 @@ class Drafter:
         self.op = op
         self.sessions = open_sessions(op, (item.get("session") for item in items))
         named = {parse_id(item["supersedes"]) for item in items if item.get("supersedes")}
-        self._targets = kinds.of(Memory).rows(op.actor, op.space).in_bulk(named)
+        self._targets = kinds.of(Memory).rows(op.actor, op.space).in_bulk(named) if named else {}
         self._visibility = DefaultVisibility(op, items)
         self._recipients: set[str] = set()
 

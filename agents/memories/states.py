@@ -45,7 +45,8 @@ def restore(op: Writer, memories: Iterable[Memory]) -> int:
 def settle(op: Writer, memories: Sequence[Memory]) -> None:
     """Reload the fields that the operation derives, so that the answer shows them."""
     op.flush()
-    linked = [m.id for m in memories if m.key or m.ends_at or m.valid_to or m.overruled_by_id]
+    if not (linked := [m.id for m in memories if m.key or m.ends_at or m.valid_to or m.overruled_by_id]):
+        return
     derived = Memory.objects.filter(id__in=linked).values("id", "ends_at", "superseded_by")
     by_id = {values["id"]: values for values in derived}
     for memory in memories:

@@ -77,12 +77,13 @@ def effects(
     rows, now = kinds.of(Memory).readable(actor, space), timezone.now()
     found = {memory.id: Effects() for memory in written}
     keys = {memory.normal_key for memory in written if memory.normal_key}
-    since = min((memory.valid_from for memory in written), default=now)
-    linked = Q(normal_key__in=keys) & Memory.lasting_until(since)
-    linked |= Q(id__in=[one.supersedes_id for one in written if one.supersedes_id])
-    for old in rows.filter(linked, superseded_by__in=started).order_by("seq"):
-        assert old.superseded_by
-        found[old.superseded_by].replaced.append(old)
+    targets = [one.supersedes_id for one in written if one.supersedes_id]
+    if keys or targets:
+        since = min(memory.valid_from for memory in written)
+        linked = (Q(normal_key__in=keys) & Memory.lasting_until(since)) | Q(id__in=targets)
+        for old in rows.filter(linked, superseded_by__in=started).order_by("seq"):
+            assert old.superseded_by
+            found[old.superseded_by].replaced.append(old)
     beaten = {
         one.id: one.superseded_by
         for one in written

@@ -79,7 +79,10 @@ def repair(op: Writer, changed: Mapping[UUID, Delta]) -> None:
         ids |= {id, target} if target else {id}
         if normal != normal_key(key):
             rekeyed.append(id)
-    op.update_each((row, {"normal_key": normal_key(row.key)}) for row in stored.filter(id__in=rekeyed))
+    if not ids and not any(keys):
+        return
+    if rekeyed:
+        op.update_each((row, {"normal_key": normal_key(row.key)}) for row in stored.filter(id__in=rekeyed))
     starts = [op.now, *(values["valid_from"] for values in former if "valid_from" in values)]
     for key, start in stored.filter(id__in=ids).values_list("normal_key", "valid_from"):
         keys.add(key)
@@ -101,8 +104,6 @@ def rebuild_all(op: Writer) -> None:
 
 def _rebuild(op: Writer, ids: Collection[UUID], keys: Collection[str], since: datetime | None = None) -> None:
     """`since` is a moment before which nothing changed. The values that had ended by then are left alone."""
-    if not ids and not keys:
-        return
     stored, strategy = Memory.objects.filter(space=op.space), CONFLICT_STRATEGY.of(op.space)
     keyed = Q(normal_key__in=keys)
     # A value that one session has ended still stands against those of other sessions, and can outweigh them.

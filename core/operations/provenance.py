@@ -3,9 +3,10 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterable
 from datetime import datetime
+from typing import Any
 from uuid import UUID
 
-from django.db.models import TextField, Value
+from django.db.models import QuerySet, TextField, Value
 from django.db.models.fields.json import KT
 
 from core import kinds
@@ -25,9 +26,12 @@ class Evidence:
 
     def __init__(self, op: Writer, cited: Iterable[object], kind_name: str = "episode") -> None:
         self.kind = kinds.registry[kind_name]
-        ids = {parse_id(id) for id in cited}
-        rows = self.kind.rows(op.actor, op.space).filter(id__in=ids)
         self._times: dict[UUID, datetime] = {}
+        if ids := {parse_id(id) for id in cited}:
+            self._read(self.kind.rows(op.actor, op.space).filter(id__in=ids))
+        self.since = min(self._times.values(), default=op.now)
+
+    def _read(self, rows: QuerySet[Any]) -> None:
         field = self.kind.time_field
         as_given = (
             KT(f"local_times__{field}") if "local_times" in self.kind.fields else Value(None, TextField())
@@ -36,7 +40,6 @@ class Evidence:
             # What takes its time from one that follows the space's time zone must follow it too.
             self._times[id] = moment = LocalTime.combine(time.date(), time.timetz())
             moment.as_given = given
-        self.since = min(self._times.values(), default=op.now)
 
     def references(self, cited: Iterable[object], attr: str = "episodes") -> list[Reference]:
         """Each must exist, and be visible to the writer."""
@@ -57,7 +60,8 @@ def add(op: Writer, claims: Iterable[tuple[Thing, Collection[Reference]]]) -> li
 
     Says for each claim whether it was new: a claim counts once for each agent and source.
     """
-    claims = list(claims)
+    if not (claims := list(claims)):
+        return []
     known = set(
         Source.objects.filter(
             space=op.space, subject_id__in=[row.id for row, _ in claims], agent=op.actor.agent

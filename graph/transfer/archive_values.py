@@ -5,6 +5,7 @@ from typing import Any
 
 from core.kinds import Kind
 from core.kinds.columns import Holds, Merge
+from core.kinds.deltas import same
 from core.models import Thing
 from core.operations import Writer
 from graph.transfer.archive_writer import hidden_ids, id_lists
@@ -20,7 +21,7 @@ def name_column(kind: Kind[Any]) -> str | None:
 
 def differences(values: Mapping[str, Any], stored: Thing) -> dict[str, Any]:
     changeable = ((name, value) for name, value in values.items() if name not in _NEVER_UPDATED)
-    return {name: value for name, value in changeable if getattr(stored, name) != value}
+    return {name: value for name, value in changeable if not same(getattr(stored, name), value)}
 
 
 def as_changed(kind: Kind[Any], stored: Thing, changes: dict[str, Any]) -> Thing:
