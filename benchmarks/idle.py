@@ -1,7 +1,7 @@
 """What many spaces cost while nobody uses them, and what a turn of the schedule costs among them.
 
-Each space gets one memory through the API. The figures are the processor time of all the server's processes,
-Postgres and Redis included.
+Every fifth space gets one memory through the API, and the others one episode, which is quicker to write. The
+figures are the processor time of all the server's processes, Postgres and Redis included.
 """
 
 import argparse
@@ -27,8 +27,11 @@ _LOSE_A_HINT = """
 _WORK_LEFT = """
     SELECT EXISTS (SELECT FROM search_waiting) OR EXISTS (SELECT FROM search_unlinked)
         OR EXISTS (SELECT FROM search_spaceindex WHERE language_due)
+        OR EXISTS (SELECT FROM agents_episode WHERE extraction = 'pending')
         OR EXISTS (SELECT FROM core_job WHERE status IN ('queued', 'running'))
 """
+# For so long after a write, the sweeps still look at every space.
+_WRITTEN_LATELY = "SELECT max(created_at) > now() - interval '15 seconds' FROM core_operation"
 _TICK = """
 from core import tasks
 from core.jobs import schedule
@@ -101,11 +104,13 @@ def main() -> None:
     prefix = f"idle-{secrets.token_hex(4)}"
     with harness.server(arguments.data_dir) as server, server.database() as database:
         for number in range(arguments.spaces):
-            server.call("POST", f"spaces/{prefix}-{number}/memories", {"text": f"Has locker {number}"})
+            route = "episodes" if number % 5 else "memories"
+            server.call("POST", f"spaces/{prefix}-{number}/{route}", {"text": f"I have locker {number}."})
         wait_for_none(database, _WORK_LEFT)
         report("spaces", f"{database.execute('SELECT count(*) FROM core_space').fetchall()[0][0]:,}")
         measure_turn(server, database)
         measure_lost_hint(database)
+        wait_for_none(database, _WRITTEN_LATELY)
         measure_idling(server, arguments.seconds)
 
 
