@@ -141,7 +141,7 @@ def kill(supervisor: psutil.Process) -> None:
 
 
 def kill_while_migrating(folder: Path) -> None:
-    changes: set[str] = set()
+    changes: set[tuple[str, ...]] = set()
 
     def under_way() -> bool:
         url = instance.embedded_database_url(folder)

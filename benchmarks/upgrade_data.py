@@ -33,7 +33,7 @@ _GERMAN = (
 
 
 class Api:
-    """Paths follow /api/v1/spaces/. A status other than success or `expect` ends the benchmark."""
+    """Paths follow /api/v1/spaces/. A status other than success ends the benchmark."""
 
     def __init__(self, url: str, key: str) -> None:
         headers = {"Authorization": f"Bearer {key}"}
@@ -42,10 +42,10 @@ class Api:
         )
         self.operation = ""  # of the last request
 
-    def __call__(self, method: str, path: str, body: Any = None, expect: int = 0, **headers: str) -> Any:
+    def __call__(self, method: str, path: str, body: Any = None, **headers: str) -> Any:
         sent = {"content": body} if isinstance(body, bytes) else {"json": body}
         answer = self.http.request(method, path, headers=headers, **sent)
-        if answer.status_code != expect if expect else not answer.is_success:
+        if not answer.is_success:
             raise SystemExit(f"{method} {path} answered {answer.status_code}: {answer.text[:500]}")
         self.operation = answer.headers.get("Operation-Id", "")
         return answer.json() if answer.content else None
