@@ -13,7 +13,7 @@ import numpy as np
 
 from core import kinds
 from search import sql
-from search.query.cached_space import VERSION, Visible
+from search.query.cached_space import BY_ID, VERSION, Visible
 from search.query.records import of_scope
 from search.query.scopes import Scope
 from search.query.types import Hit, Piece, Rival
@@ -83,7 +83,7 @@ def by_id(scope: Scope, ids: Sequence[int]) -> dict[int, Hit]:
     held = scope.cached.space.hits if scope.cached else {}
     rows = {id: held[id] for id in _allowed(scope.cached, ids) if id in held} if scope.cached else {}
     if missing := [id for id in ids if id not in rows]:
-        statement = _HITS.format(which=f"id = ANY(%(ids)s) AND {scope.check}")
+        statement = _HITS.format(which=f"{BY_ID} AND {scope.check}")
         read = _parsed(scope, scope.prepared_rows(statement, ids=sql.integers(missing), **_params(scope)))
         rows |= read
         if scope.cached and read:

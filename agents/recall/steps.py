@@ -32,7 +32,7 @@ _ANSWERS = f"""
         SELECT id, role, name, message_number FROM agents_episode
         WHERE session_id = e.session_id AND message_number BETWEEN e.message_number + 1 AND next.number - 1
         ORDER BY message_number DESC LIMIT 1) answer
-    WHERE e.id = ANY(%(ids)s::uuid[]) AND answer.role = 'assistant' AND answer.name IS NULL
+    WHERE e.id = ANY({prepared.array("ids", "uuid")}) AND answer.role = 'assistant' AND answer.name IS NULL
         AND answer.message_number < e.message_number + {REACH} - 1 AND EXISTS (
             SELECT FROM agents_episode WHERE session_id = e.session_id AND (role = 'tool' OR name IS NOT NULL)
                 AND message_number BETWEEN e.message_number AND answer.message_number)

@@ -23,6 +23,7 @@ from core.postgres import lookups
 from core.text import normal_name
 
 _PREFIX = "mp_"
+_KEY, _SPACE = lookups.Lookup(Key, "digest", "agent"), lookups.Lookup(Space, "name")
 _USE_NOTED_EVERY = 60  # seconds
 _use_noted_at: dict[UUID, float] = {}
 
@@ -74,10 +75,15 @@ def revoke(keys: QuerySet[Key]) -> int:
 
 def authenticate(authorization: str | None) -> Key:
     """The key in an `Authorization` header. Each call counts against its rate limit."""
+    return authenticate_in(authorization, "")[0]
+
+
+def authenticate_in(authorization: str | None, space_name: str) -> tuple[Key, Space | None]:
+    """The same, and in the same round trip the space of that name, which is only for `enter`."""
     scheme, _, secret = (authorization or "").strip().partition(" ")
     if scheme.lower() != "bearer" or not secret.strip():
         raise Unauthenticated("Send a key in the header 'Authorization: Bearer KEY'.")
-    key = lookups.find(Key, "digest", digest(secret.strip()), related="agent")
+    key, space = lookups.find_each({_KEY: digest(secret.strip()), _SPACE: space_name})
     if key is None:
         raise Unauthenticated("This key is not known.", code="authentication_failed")
     if key.revoked_at:
@@ -86,7 +92,7 @@ def authenticate(authorization: str | None) -> Key:
         raise Unauthenticated("This key has expired.", code="authentication_failed")
     rates.count_request(key.id)
     _note_use(key)
-    return key
+    return key, space
 
 
 def _note_use(key: Key) -> None:
@@ -105,14 +111,16 @@ def _note_use(key: Key) -> None:
                 raise
 
 
-def enter(key: Key, space_name: str, needs: Role = Role.READ) -> tuple[Actor, Space]:
+def enter(
+    key: Key, space_name: str, needs: Role = Role.READ, found: Space | None = None
+) -> tuple[Actor, Space]:
     """The key's actor in a space. A refusal does not tell whether the space exists."""
     role = key.role_in(space_name)
     if role is None:
         raise Forbidden(f"This key has no access to the space {space_name!r}.")
     actor = Actor(key.agent.name, role, key.agent, in_every_space="*" in key.spaces)
     actor.require(needs)
-    return actor, find_space(space_name)
+    return actor, found or find_space(space_name)
 
 
 def readable_spaces(key: Key) -> QuerySet[Space]:

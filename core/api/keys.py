@@ -77,7 +77,7 @@ class _AdminView(KeyView):
     def role_for(self, method: str) -> Role:
         return Role.ADMIN
 
-    def admit(self, role: Role) -> None:
+    def admit(self, role: Role, found: Space | None) -> None:
         Actor.for_agent(self.key.agent, Role(self.key.role)).require(role)
 
 

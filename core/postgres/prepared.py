@@ -20,6 +20,11 @@ def rows(
     return connection.prepared_rows(statement, params, binary)  # type: ignore[attr-defined]
 
 
+def array(name: str, type: str = "bigint") -> str:
+    """A parameter that is an array. If the planner saw that it is short, it would plan anew for each call."""
+    return f"(SELECT %({name})s::{type}[])::{type}[]"
+
+
 def in_space(column: str = "space_id") -> str:
     """The condition for the parameter `space`, as a range, which a stored plan always reads from an index.
 

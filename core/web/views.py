@@ -87,12 +87,14 @@ class KeyView(APIView):
     def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
         self.format_kwarg = None
         request.accepted_renderer, request.accepted_media_type = self.perform_content_negotiation(request)
-        self.key = keys.authenticate(request.META.get("HTTP_AUTHORIZATION"))
+        self.kwargs = {name: storable(value) for name, value in kwargs.items()}
+        self.key, found = keys.authenticate_in(
+            request.META.get("HTTP_AUTHORIZATION"), self.kwargs.get("space", "")
+        )
         method = str(request.method)
         if not hasattr(self, method.lower()):
             raise exceptions.MethodNotAllowed(method)
-        self.kwargs = {name: storable(value) for name, value in kwargs.items()}
-        space = self.admit(self.role_for(method))
+        space = self.admit(self.role_for(method), found)
         bound_body(request._request, self.body_limit)
         bodiless = method in (*SAFE_METHODS, "DELETE") or hasattr(self.handler_for(method), "bodiless")
         # Unread, a field such as `dry_run` would be dropped while the request succeeds.
@@ -100,7 +102,7 @@ class KeyView(APIView):
             validate(Strict, sent, space)
         self.params = self._read_params(self.params_for(method), space)
 
-    def admit(self, role: Role) -> Space | None:
+    def admit(self, role: Role, found: Space | None) -> Space | None:
         return None
 
     def _read_params(self, serializer_class: type[Params], space: Space | None) -> dict[str, Any]:
@@ -132,8 +134,8 @@ class SpaceView(KeyView):
     actor: Actor
     space: Space
 
-    def admit(self, role: Role) -> Space:
-        self.actor, self.space = keys.enter(self.key, self.kwargs["space"], role)
+    def admit(self, role: Role, found: Space | None) -> Space:
+        self.actor, self.space = keys.enter(self.key, self.kwargs["space"], role, found)
         return self.space
 
     def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:

@@ -25,6 +25,7 @@ Field = tuple[str, str, str]  # as in a `Layout`
 
 # Any write to a row gives it a new place, a new transaction id, or both.
 VERSION = "hashtidextended(p.ctid, p.xmin::text::bigint)"
+BY_ID = f"id = ANY({prepared.array('ids')})"
 STATEMENT_REACH = 5000  # the newest statements that are compared. Older ones are found through their turns
 HIT_BYTES = 2000  # about what a remembered hit takes, besides its text
 
@@ -46,7 +47,7 @@ _PASSAGE = Layout(
 )
 _PASSAGES = f"""
     SELECT {_PASSAGE.each}, textsend(terms::text), speaker, entity, entities
-    FROM search_passage p WHERE id = ANY(%(ids)s)
+    FROM search_passage p WHERE {BY_ID}
 """
 _VECTOR = [("id", ">i8", "int8send(id)"), ("passage", ">i8", "int8send(passage_id)")]
 _STATEMENT = [
@@ -262,7 +263,7 @@ def _with_missing(held: Columns, ids: np.ndarray, table: str, fields: Sequence[F
     if not len(missing := ids[~records.is_among(ids, held.get("id", _NONE))]):
         return held
     sent = " || ".join(expression for _, _, expression in fields)
-    statement = f"SELECT {sent} || halfvec_send(embedding) FROM {table} WHERE id = ANY(%(ids)s)"
+    statement = f"SELECT {sent} || halfvec_send(embedding) FROM {table} WHERE {BY_ID}"
     found = [packed for (packed,) in prepared.rows(statement, {"ids": sql.integers(missing.tolist())})]
     head = np.dtype([*((name, type) for name, type, _ in fields), ("header", ">i4")])
     sizes = {(len(packed) - head.itemsize) // 2 for packed in found}

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from core.postgres.prepared import array
 from search import sql
 from search.models import Role
 from search.query.records import Layout
@@ -25,18 +26,19 @@ LINK = Layout(
     ("wanted", "?", "boolsend(wanted)"),
 )
 
-_NAMED = """
+_NAMED = f"""
     SELECT n.name, p.id, p.entity FROM search_name n,
-        LATERAL (SELECT id, entity FROM search_passage p WHERE id = n.node_id AND {passable} OFFSET 0) p
-    WHERE n.space_id = %(space)s AND n.key = ANY(%(keys)s::text[])
+        LATERAL (SELECT id, entity FROM search_passage p WHERE id = n.node_id AND {{passable}} OFFSET 0) p
+    WHERE n.space_id = %(space)s AND n.key = ANY({array("keys", "text")})
 """
 _MENTIONED = f"""
     SELECT m.passage_id, m.role, p.id, p.entity FROM search_mention m,
         LATERAL (SELECT id, entity FROM search_passage p WHERE id = m.node_id AND {{passable}} OFFSET 0) p
-    WHERE m.passage_id = ANY(%(ids)s) AND m.role <> {Role.SPOKEN.value} ORDER BY m.role, p.id
+    WHERE m.passage_id = ANY({array("ids")}) AND m.role <> {Role.SPOKEN.value} ORDER BY m.role, p.id
 """
 _LINKED = f"""
-    SELECT {LINK.sql} FROM unnest(%(nodes)s::bigint[], %(roles)s::smallint[]) AS asked (node, role), LATERAL (
+    SELECT {LINK.sql} FROM unnest({array("nodes")}, {array("roles", "smallint")}) AS asked (node, role),
+    LATERAL (
         SELECT p.* FROM (
             SELECT passage_id FROM search_mention m WHERE m.node_id = asked.node AND m.role = asked.role
             ORDER BY passage_id DESC OFFSET 0) m,
