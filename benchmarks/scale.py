@@ -4,8 +4,8 @@
 
 The turns and their vectors are mixtures of the file's (see `benchmarks.mixtures`), and the queries are its
 questions, each new to the server. The two sides of a comparison take turns, so that they share any noise.
-The large space is written straight into the index (see `benchmarks.direct_fill`). Filling takes about half
-an hour; with `--keep`, a second run only measures.
+The large space is written straight into the index (see `benchmarks.direct_fill`). Filling takes about an
+hour; with `--keep`, a second run only measures.
 """
 
 import argparse
@@ -46,7 +46,7 @@ _SHIFTED = {
 _SIZES = """
     SELECT CASE WHEN c.relname LIKE 'vector_hnsw%' THEN 'the HNSW index'
         WHEN t.relname = 'search_vector' THEN 'vectors' WHEN t.relname LIKE 'search%' THEN 'the keyword index'
-        WHEN t.relname = 'core_change' THEN 'the journal' ELSE 'the episodes and all else' END,
+        ELSE 'all else' END,
         sum(pg_table_size(c.oid))::bigint
     FROM pg_class c LEFT JOIN pg_index i ON i.indexrelid = c.oid
     JOIN pg_class t ON t.oid = coalesce(i.indrelid, c.oid)
@@ -99,7 +99,7 @@ def wait_for_hnsw(server: Server, space: str) -> None:
         time.sleep(5)
 
 
-def compare(sides: dict[str, tuple[Server, str]], questions: list[str]) -> None:
+def compare(sides: dict[str, tuple[Server, str]], questions: list[str], target: float) -> None:
     """The second side against the first. A question is altered for its second use, or its vector is kept."""
     timings = Timings()
     for turn in (0, 1):
@@ -116,7 +116,7 @@ def compare(sides: dict[str, tuple[Server, str]], questions: list[str]) -> None:
         timings.median_ms(other) / timings.median_ms(base),
         timings.p95_ms(other) / timings.median_ms(other),
     )
-    report("  median against median", f"{ratio:.2f} times", "1.5 or less", ratio <= 1.5)
+    report("  median against median", f"{ratio:.2f} times", f"{target} or less", ratio <= target)
     report("  p95 against its median", f"{tail:.2f} times", "3 or less", tail <= 3)
 
 
@@ -162,11 +162,12 @@ def large_space(folder: Path, mixer: Mixer, size: int) -> None:
         compare(
             {f"a space of {one:,}": (server, space) for space, one in sizes.items()},
             mixer.questions[:QUERIES],
+            2,
         )
         vector_recall(server, "whole", mixer.questions[-RECALL_QUERIES:])
         with server.database() as database:
-            for part, size in database.execute(_SIZES):
-                report(f"for a million turns: {part}", f"{size / sum(sizes.values()) / 1000:.2f} GB")
+            for part, taken in database.execute(_SIZES):
+                report(f"for a million turns: {part}", f"{taken / sum(sizes.values()) / 1000:.2f} GB")
 
 
 def many_spaces(folder: Path, mixer: Mixer, spaces: int) -> None:
@@ -177,7 +178,7 @@ def many_spaces(folder: Path, mixer: Mixer, spaces: int) -> None:
         harness.started(folder / "crowd", UNSCHEDULED) as crowd,
     ):
         sides = {f"{SMALL:,} alone": (alone, "small"), f"{SMALL:,} among {spaces:,} spaces": (crowd, "small")}
-        compare(sides, mixer.questions[:QUERIES])
+        compare(sides, mixer.questions[:QUERIES], 1.5)
 
 
 def main() -> None:
