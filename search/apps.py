@@ -27,7 +27,7 @@ class SearchConfig(AppConfig):
         hooks.erasers.add(statistics.forget, order=90)
         hooks.word_erasers.add(statistics.forget)
         hooks.answer_erasers.add(lambda space, ids: cache.forget(space))
-        hooks.space_erasers.add(cache.forget)
+        hooks.space_erasers.add(linking.hold_off, statistics.hold_off, cache.forget)
         hooks.backlogs.add(
             backlog.waiting_things,
             linking.waiting_things,

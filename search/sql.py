@@ -1,12 +1,14 @@
 """Runs the index's raw SQL."""
 
+import time
 from collections.abc import Iterable, Mapping
 from typing import Any
 from uuid import UUID
 
 import numpy as np
 import orjson
-from django.db import connection
+from django.db import OperationalError, connection
+from psycopg.errors import LockNotAvailable
 
 
 def rows(statement: str, params: Mapping[str, Any] | None = None, **more: Any) -> list[tuple[Any, ...]]:
@@ -26,6 +28,26 @@ def run(statement: str, params: Mapping[str, Any] | None = None, **more: Any) ->
     with connection.cursor() as cursor:
         cursor.execute(statement, {**(params or {}), **more})
         return cursor.rowcount
+
+
+def run_giving_way(statement: str, params: Mapping[str, Any] | None = None, **more: Any) -> int:
+    """As `run`, for a statement that locks passages without the space's lock.
+
+    Even SKIP LOCKED waits for a row that a write has changed and then deleted. So the statement lets go of
+    its rows long before Postgres would look for a deadlock, and starts again.
+    """
+    if connection.in_atomic_block:  # it is part of a write
+        return run(statement, params, **more)
+    while True:
+        try:
+            with connection.cursor() as cursor:
+                cursor.execute(f"SET LOCAL lock_timeout = 100; {statement}", {**(params or {}), **more})
+                cursor.nextset()
+                return cursor.rowcount
+        except OperationalError as error:
+            if not isinstance(error.__cause__, LockNotAvailable):
+                raise
+        time.sleep(0.1)
 
 
 def integers(numbers: Iterable[int]) -> str:

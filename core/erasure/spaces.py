@@ -7,7 +7,7 @@ from core import hooks, policy
 from core.access.actors import Actor
 from core.erasure import ledger
 from core.erasure.traces import blank_replies, drop_pages
-from core.models import Reply, Space, SpaceSetting, Thing, Upload
+from core.models import Job, Reply, Space, SpaceSetting, Thing, Upload
 from core.operations import feed, operation
 
 
@@ -21,6 +21,8 @@ def erase_space(actor: Actor, space: Space) -> None:
         feed.record_erasure(actor, space)
         blank_replies(Reply.objects.filter(space=space))
         drop_pages(space)
+        # A job before its upload, which is the order in which one that ends locks them.
+        list(Job.objects.filter(space=space, status__in=Job.OPEN).select_for_update().values("id"))
         Upload.objects.filter(job__space=space).delete()
         for eraser in hooks.space_erasers:
             eraser(space)

@@ -203,7 +203,7 @@ def queue_for_statements(space_id: int, ids: Sequence[int]) -> None:
 
 def queue_missing(space_id: int) -> int:
     """Queue the passages that lack a vector of any model that is kept, and wait for none."""
-    return sql.run(_QUEUE_MISSING, space=space_id, configured=ModelSpec.configured().name)
+    return sql.run_giving_way(_QUEUE_MISSING, space=space_id, configured=ModelSpec.configured().name)
 
 
 def drop_unwanted(space_id: int) -> None:
@@ -300,7 +300,7 @@ def _store(batch: Batch, vectors: Vectors, *, in_request: bool = False) -> None:
     if batch.has_turns:  # first, so that a passage goes on waiting if this fails
         statements.add(batch.texts, vectors, batch.source, in_request=in_request)
     literals = ";".join(map(sql.vector, vectors))
-    sql.run(_STORE, ids=sql.integers(batch.texts), vectors=literals, model=batch.source.name)
+    sql.run_giving_way(_STORE, ids=sql.integers(batch.texts), vectors=literals, model=batch.source.name)
 
 
 EMBEDDING = Chore("embedding", drain)

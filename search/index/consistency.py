@@ -16,6 +16,7 @@ from core.operations import Writer
 from core.operations.consistency import batches, counted, step
 from search import sql
 from search.index import backlog, indexing, model_change, reindexing, segments, statistics, threads
+from search.index.mentions import linking
 from search.index.mentions.linking import LINKING
 from search.models import Passage, SpaceIndex, Unlinked
 
@@ -110,6 +111,7 @@ def _drop_orphans(op: Writer) -> None:
 def _reindex(op: Writer, kind: Kind[Any], ids: Sequence[UUID]) -> None:
     # `index` trusts the terms of a passage whose text is right, so a wrong passage is made anew.
     wrong = indexing.differing(op.space, kind, ids, _settled_language(op.space))
+    linking.hold_off(op.space)
     Passage.objects.filter(space=op.space, thing_id__in=wrong).delete()
     indexing.index(op, kind, set(ids))
 

@@ -24,6 +24,7 @@ _OLDEST = """
     FROM (SELECT * FROM search_vector WHERE model = %(model)s ORDER BY id LIMIT %(sample)s) v
     JOIN search_passage p ON p.id = v.passage_id
 """
+_DROP_STATEMENTS = "DELETE FROM search_statement WHERE model = %(model)s"
 _QUEUE_ALL = """
     INSERT INTO search_waiting (passage_id, space_id, model, bulk, due_at)
     SELECT id, space_id, %(model)s, true, now() FROM search_passage
@@ -56,7 +57,7 @@ def _check(source: ModelSpec) -> None:
         return
     logger.warning("The model %s gives other vectors than those stored. They are made again.", source.name)
     # A turn gets its statements again along with its vector.
-    sql.run(f"DELETE FROM search_statement WHERE model = %(model)s; {_QUEUE_ALL}", model=source.name)
+    sql.run_giving_way(f"{_DROP_STATEMENTS}; {_QUEUE_ALL}", model=source.name)
     if not cosines:  # vectors of another size cannot even stand in meanwhile
         sql.run("DELETE FROM search_vector WHERE model = %(model)s", model=source.name)
         hnsw.condemn(source.name)

@@ -208,6 +208,7 @@ def _index_batch(op: Writer, kind: Kind[Any], ids: Sequence[UUID], reanalyse: bo
             recast.append(record)
 
     if gone:
+        linking.hold_off(op.space)
         sql.run(
             "DELETE FROM search_passage WHERE id = ANY(%(ids)s)", ids=sql.integers(old.id for old in gone)
         )

@@ -85,4 +85,4 @@ def add(texts: Mapping[int, str], vectors: np.ndarray, source: ModelSpec, *, in_
             for at, (place, _, _) in enumerate(found)
         ]
         ids = sql.integers({place["id"] for place, _, _ in found})
-        sql.run(_STORE, ids=ids, model=source.name, records=sql.json(records))
+        sql.run_giving_way(_STORE, ids=ids, model=source.name, records=sql.json(records))

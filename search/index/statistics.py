@@ -4,6 +4,7 @@ from django.db import transaction
 from django.db.models import F
 
 from core.kinds import IdsByKind
+from core.models import Space
 from core.operations import Writer
 from core.options import Option
 from search import sql
@@ -50,6 +51,11 @@ def refresh(index: SpaceIndex) -> bool:
             changes=F("changes") - index.changes, average_length=average_length, speakers=speakers
         )
     return True
+
+
+def hold_off(space: Space) -> None:
+    """Before a space is erased: wait for a count that is being stored, whose terms would stay behind."""
+    list(SpaceIndex.objects.filter(pk=space.id).select_for_update().values("pk"))
 
 
 def forget(op: Writer, to_erase: IdsByKind | None = None) -> None:

@@ -11,6 +11,7 @@ from core.access.actors import Actor
 from core.jobs.chores import Chore
 from core.jobs.fair_queue import FairQueue
 from core.models import Space
+from core.operations.locking import IDLE_SECONDS
 from search import sql
 from search.models import Role, Unlinked
 from search.text import analysis, spotting, stemming
@@ -21,8 +22,12 @@ TURN_SECONDS = 5  # after which other chores get the thread
 _LINKERS = 0x6D6C  # the class of the advisory locks that keep a space to one linker
 
 _NEXT_SPACE = "SELECT space_id FROM search_unlinked WHERE space_id > %(after)s ORDER BY space_id LIMIT 1"
-# A linker gives way to a writer long before Postgres would look for a deadlock and end either.
-_ENTER = f"SET LOCAL lock_timeout = 100; SELECT pg_try_advisory_xact_lock({_LINKERS}, %(key)s)"
+# Writers may be waiting for a linker, so it waits long for nothing, and one that is frozen is ended.
+_ENTER = f"""
+    SET LOCAL lock_timeout = 100; SET LOCAL idle_in_transaction_session_timeout = %(idle)s;
+    SELECT pg_try_advisory_xact_lock({_LINKERS}, %(key)s)
+"""
+_HOLD_OFF = f"SELECT pg_advisory_xact_lock({_LINKERS}, %(key)s)"
 _TAKE = """
     WITH taken AS (
         DELETE FROM search_unlinked WHERE id = ANY(ARRAY(
@@ -84,6 +89,14 @@ def queue(space: Space, passages: Collection[int], *, is_text: bool) -> None:
         LINKING.hint()
 
 
+def hold_off(space: Space) -> None:
+    """For a write that is about to delete passages: wait for the space's linker, and keep the next one out.
+
+    A linker locks passages in many steps and in no order, so the two could deadlock.
+    """
+    sql.run(_HOLD_OFF, key=space.id & 0x7FFFFFFF)
+
+
 def waiting_things(actor: Actor, space: Space) -> QuerySet[Any, Any]:
     waiting = Unlinked.objects.filter(space_id=space.id)
     if not actor.sees_all:
@@ -105,7 +118,7 @@ def link_batch(space_id: int) -> bool:
     """False if another linker or a writer was in the way: the batch then waits for the next sweep."""
     try:
         with transaction.atomic():
-            [(entered,)] = sql.rows(_ENTER, key=space_id & 0x7FFFFFFF)
+            [(entered,)] = sql.rows(_ENTER, key=space_id & 0x7FFFFFFF, idle=round(IDLE_SECONDS.value * 1000))
             if entered and (taken := sql.rows(_TAKE, space=space_id, batch=BATCH)):
                 _learn_names(space_id, taken)
                 _link(space_id, taken)
