@@ -30,7 +30,7 @@ _WORK_LEFT = """
         OR EXISTS (SELECT FROM agents_episode WHERE extraction = 'pending')
         OR EXISTS (SELECT FROM core_job WHERE status IN ('queued', 'running'))
 """
-# For so long after a write, the sweeps still look at every space.
+# For so long after a write, the sweeps still look at its space.
 _WRITTEN_LATELY = "SELECT max(created_at) > now() - interval '15 seconds' FROM core_operation"
 _TICK = """
 from core import tasks

@@ -1,5 +1,7 @@
 """The search index. All of it is derived, so none of it is journalled, and it is written in raw SQL."""
 
+from collections.abc import Sequence
+
 from django.contrib.postgres.fields import ArrayField
 from django.contrib.postgres.indexes import GinIndex
 from django.contrib.postgres.search import SearchVectorField
@@ -10,6 +12,9 @@ from core.models import Space
 
 # A thing's first passage has all its entities. With all in each, storage would grow as length times names.
 ENTITIES_OF_LATER_CHUNKS = 16
+# `SpaceIndex.among` for raw SQL, with each one's space.
+SPACES_AMONG = """search_spaceindex i JOIN core_space s ON s.id = i.space_id
+    AND (%(among)s::integer[] IS NULL OR s.id = ANY(%(among)s) AND i.space_id = ANY(%(among)s))"""
 
 
 class InSpace(models.Model):
@@ -286,3 +291,8 @@ class SpaceIndex(models.Model):
                 fields=["kept_models"], name="index_own_models", condition=~models.Q(kept_models=[""])
             )
         ]
+
+    @classmethod
+    def among(cls, space_ids: Sequence[int] | None) -> "models.QuerySet[SpaceIndex]":
+        """Those of these spaces, or of all."""
+        return cls.objects.all() if space_ids is None else cls.objects.filter(pk__in=space_ids)

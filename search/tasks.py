@@ -1,5 +1,7 @@
 """The index's background work. The chore that embeds is in `backlog`."""
 
+from collections.abc import Sequence
+
 from celery.signals import worker_process_init, worker_ready
 
 from core.jobs import JobType
@@ -14,16 +16,18 @@ def _watch_models(**details: object) -> None:
     registry.watch()
 
 
-def keep_up() -> bool:
+def keep_up(among: Sequence[int] | None = None) -> bool:
     drift.check()
     # A list, so that every step has its turn.
-    return any([reindexing.continue_next(), statistics.refresh_next(), hnsw.fill(), model_change.advance()])
+    more = any([reindexing.continue_next(among), statistics.refresh_next(among), hnsw.fill(among)])
+    # A change of the server's model concerns all spaces, and no write brings it on.
+    return (among is None and model_change.advance()) or more
 
 
-def follow_languages() -> bool:
-    if changed := detection.continue_next():
+def follow_languages(among: Sequence[int] | None = None) -> bool:
+    if changed := detection.continue_next(among):
         UPKEEP.hint()
-    return space_models.advance() or changed
+    return space_models.advance(among) or changed
 
 
 UPKEEP = Chore("index", keep_up, scans_spaces=True)

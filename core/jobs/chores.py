@@ -1,7 +1,7 @@
 """Chores: recurring background work that finds its to-do list in Postgres, such as passages to embed."""
 
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -23,11 +23,12 @@ class Chore:
     """
 
     name: str
-    work: Callable[[], bool | None]
+    work: Callable[..., bool | None]
     every: Option[float] = SWEEP_SECONDS
     # Rows without which it has no work. A sweep asks for those of all chores in one statement.
     queue: QuerySet[Any] | None = field(default=None, compare=False)
-    scans_spaces: bool = False  # to find its work it reads a row of every space, so idle sweeps may skip it
+    # It finds its work in a row of each space. So most sweeps give `work` the ids of the few to look at.
+    scans_spaces: bool = False
     gap: float = 0.2  # seconds between hinted runs, so that a stream of writes does not get a run for each
     _running: threading.Lock = field(default_factory=threading.Lock, compare=False)
     _wanted: threading.Event = field(default_factory=threading.Event, compare=False)
@@ -40,17 +41,24 @@ class Chore:
         """Ask for a run soon after the current transaction commits."""
         broker.hint("core.run_chore", self.name, gap=self.gap)
 
-    def run(self) -> None:
+    def run(self, among: Sequence[int] | None = None) -> None:
         self._wanted.set()
         if not self._running.acquire(blocking=False):
             return  # the running thread sees `_wanted` and asks for another run
         try:
             self._wanted.clear()
-            more = self.work()
+            more = self.work() if among is None else self.work(among)
         finally:
             self._running.release()
         if more or self._wanted.is_set():
             broker.hint("core.run_chore", self.name)  # to the back of the queue, where any worker finds it
+
+
+def hint_scans() -> None:
+    """For background work that may have left something to do in a space that nobody has written to lately."""
+    for chore in registry.values():
+        if chore.scans_spaces:
+            chore.hint()
 
 
 def register(*chores: Chore) -> None:

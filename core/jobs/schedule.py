@@ -18,7 +18,7 @@ from core.models import Schedule
 logger = logging.getLogger(__name__)
 
 SWEEP = "sweep"  # the one turn that all chores without an interval of their own share
-SCANNED_SPACES = 40  # a second, on average, while nothing is written
+SCANNED_SPACES = 40  # a second, on average, besides those that were just written
 
 _LONGEST_TICK = 60.0
 _RECENT_SWEEPS = 3  # an operation's time is from before its commit, and a tick may be lost
@@ -43,10 +43,10 @@ def ticks() -> dict[float, list[str]]:
 def take_turns(*names: str) -> None:
     """Run those that are due, one after another. What a long one holds up, the next tick runs."""
     for name in _claim({name: seconds for name, seconds in intervals().items() if name in names}):
-        for turn in _swept() if name == SWEEP else [name]:
+        for turn, among in (_swept() if name == SWEEP else {name: None}).items():
             try:
                 if turn in chores.registry:
-                    chores.registry[turn].run()
+                    chores.registry[turn].run(among)
                 else:
                     jobs.start_scheduled(turn.removeprefix("job:"))
             except (OperationalError, InterfaceError):
@@ -75,21 +75,29 @@ def _claim(wanted: Mapping[str, float]) -> Iterator[str]:
             yield name
 
 
-def _swept() -> list[str]:
-    """The chores that may have work."""
+def _swept() -> dict[str, list[int] | None]:
+    """The chores that may have work, and for each the spaces to look at, unless that is all."""
     swept = tuple(chore for chore in chores.registry.values() if chore.is_swept)
+    statement, parameters = _survey(swept)
+    lately = timezone.now() - timedelta(seconds=_RECENT_SWEEPS * SWEEP_SECONDS.value)
     with connection.cursor() as cursor:
-        cursor.execute(*_survey(swept))
-        written_at, spaces, *queued = cursor.fetchone()
-    scan = _is_scan_due(written_at, spaces)
-    pairs = zip(swept, queued, strict=True)
-    return [chore.name for chore, has_rows in pairs if has_rows and (scan or not chore.scans_spaces)]
+        cursor.execute(statement, [lately, *parameters])
+        written, spaces, *queued = cursor.fetchone()
+    among = None if _is_scan_due(spaces) else written or []
+    return {
+        chore.name: among if chore.scans_spaces else None
+        for chore, has_rows in zip(swept, queued, strict=True)
+        if has_rows and not (chore.scans_spaces and among == [])
+    }
 
 
 @cache
 def _survey(swept: tuple[Chore, ...]) -> tuple[str, list[Any]]:
-    """The statement for the last write's time, about how many spaces there are, and each chore's queue."""
-    columns = ["SELECT max(created_at) FROM core_operation", "SELECT coalesce(max(id), 0) FROM core_space"]
+    """The statement for the spaces written since a time, about how many there are, and each chore's queue."""
+    columns = [
+        "SELECT array_agg(DISTINCT space_id) FROM core_operation WHERE created_at > %s",
+        "SELECT coalesce(max(id), 0) FROM core_space",
+    ]
     parameters: list[Any] = []
     for chore in swept:
         query, given = (
@@ -100,9 +108,7 @@ def _survey(swept: tuple[Chore, ...]) -> tuple[str, list[Any]]:
     return "SELECT " + ", ".join(f"({column})" for column in columns), parameters
 
 
-def _is_scan_due(written_at: datetime | None, spaces: int) -> bool:
-    """After a write, yes. Otherwise the more spaces there are, the more seldom, so that the cost is fixed."""
-    if written_at and (timezone.now() - written_at).total_seconds() < _RECENT_SWEEPS * SWEEP_SECONDS.value:
-        return True
+def _is_scan_due(spaces: int) -> bool:
+    """The more spaces there are, the more seldom all are looked at, so that the cost is fixed."""
     rest = spaces / SCANNED_SPACES
     return rest <= SWEEP_SECONDS.value or any(_claim({"scan": rest}))

@@ -15,7 +15,7 @@ from weakref import WeakKeyDictionary
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from core.access.actors import Actor
-from core.jobs.chores import Chore
+from core.jobs.chores import Chore, hint_scans
 from core.jobs.fair_queue import FairQueue
 from core.jobs.runs import LEASE_SECONDS
 from core.models import Space
@@ -113,6 +113,7 @@ class Batch(NamedTuple):
     source: ModelSpec
     texts: dict[int, str]
     has_turns: bool  # which may need statements
+    bulk: bool = False
 
     def embed(self) -> Vectors:
         return embedding.embed_texts(list(self.texts.values()), source=self.source)
@@ -220,16 +221,20 @@ def drain() -> bool:
     """Embed what waits, for a while. Returns whether more may be waiting."""
     until, working = time.monotonic() + TURN_SECONDS, _sources()
     started: deque[tuple[Batch, Future[Vectors]]] = deque()
+    had_bulk = False
     # Two batches are under way at a time, so that the model works while this thread stores and leases.
     with ThreadPoolExecutor(AHEAD, "backlog") as pool:
         while True:
             while len(started) < AHEAD and time.monotonic() < until and (batch := _lease(working)):
                 started.append((batch, pool.submit(batch.embed)))
             if not started:
+                if had_bulk:  # the vectors may belong in an HNSW index, or complete a change of model
+                    hint_scans()
                 return bool(working) and time.monotonic() >= until
             batch, coming = started.popleft()
             try:
                 _finish(batch, coming.result)
+                had_bulk |= batch.bulk
             except embedding.Unavailable:
                 working = [source for source in working if source != batch.source]
 
@@ -270,7 +275,7 @@ def _lease_in(space_id: int, source: ModelSpec, bulk: bool) -> Batch | None:
     lease = timedelta(seconds=3 * LEASE_SECONDS.value)  # unlike a job's, it is never renewed
     leased = sql.rows(_LEASE, bulk=bulk, model=source.name, space=space_id, lease=lease, batch=BATCH)
     texts = {id: analysis.indexed_text(heading, text) for id, heading, text, _ in leased}
-    return Batch(source, texts, any(role for *_, role in leased)) if texts else None
+    return Batch(source, texts, any(role for *_, role in leased), bulk) if texts else None
 
 
 def _finish(batch: Batch, vectors: Callable[[], Vectors]) -> None:

@@ -34,10 +34,10 @@ def is_foreign(space: Space, texts: Sequence[str]) -> bool:
     return any(languages.of_text(text, languages.SURE) not in known for text in glanced)
 
 
-def continue_next() -> bool:
+def continue_next(among: Sequence[int] | None = None) -> bool:
     """Look at the spaces that are due. Returns whether one has another language now, or more are due."""
     due = list(
-        Space.objects.filter(id__in=SpaceIndex.objects.filter(language_due=True).values("pk"))[:SPACES]
+        Space.objects.filter(id__in=SpaceIndex.among(among).filter(language_due=True).values("pk"))[:SPACES]
     )
     changed, done = False, 0
     for space in due:

@@ -50,14 +50,14 @@ _DROP = "SET LOCAL lock_timeout = '200ms'; DROP INDEX IF EXISTS {name}"
 NAMES = "SELECT indexname FROM pg_indexes WHERE tablename = 'search_vector' AND indexname ~ '^vector_hnsw_'"
 
 
-def fill() -> bool:
+def fill(among: Sequence[int] | None = None) -> bool:
     """Index a batch of each large space's new vectors. Returns whether more are left."""
     more = False
     for model in (source.name for source in embedding.in_use() + embedding.of_spaces()):
         if sql.rows(_IS_CONDEMNED, name=_name(model)) == [(True,)]:
             more |= _dismantle(model)
         else:
-            more |= sum(_fill(index, model) for index in _large(model)) > 0
+            more |= sum(_fill(index, model) for index in _large(model, among)) > 0
     return more
 
 
@@ -125,11 +125,11 @@ def drop_all_but(models: Sequence[str]) -> None:
             _alter(_DROP.format(name=name))
 
 
-def _large(model: str) -> QuerySet[SpaceIndex]:
+def _large(model: str, among: Sequence[int] | None = None) -> QuerySet[SpaceIndex]:
     """The large spaces that keep this model's vectors."""
     is_servers = any(source.name == model for source in embedding.in_use())
     names = [model, choice.SERVERS] if is_servers else [model]
-    return SpaceIndex.objects.filter(passages__gt=EXACT_VECTORS.value, kept_models__overlap=names)
+    return SpaceIndex.among(among).filter(passages__gt=EXACT_VECTORS.value, kept_models__overlap=names)
 
 
 def _unflagged_dimensions(index: SpaceIndex, model: str, after: int = 0) -> int | None:

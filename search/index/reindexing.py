@@ -5,6 +5,7 @@ whose text stays the same keeps its vector. During a change of language, queries
 """
 
 from collections import defaultdict
+from collections.abc import Sequence
 from typing import Any
 from uuid import UUID
 
@@ -17,13 +18,13 @@ from core.models import Space
 from core.operations import Writer, operation
 from search import sql
 from search.index import indexing, statistics
-from search.models import Passage, SpaceIndex
+from search.models import SPACES_AMONG, Passage, SpaceIndex
 
 BATCH = 1000  # passages for each turn at the space's lock
 
 # An inherited setting changes with the server's defaults, and then no operation tells us.
-_BEHIND = """
-    SELECT s.id FROM search_spaceindex i JOIN core_space s ON s.id = i.space_id
+_BEHIND = f"""
+    SELECT s.id FROM {SPACES_AMONG}
     WHERE i.version < %(version)s OR i.language <> coalesce(
             s.settings ->> 'language', %(inherited)s, nullif(s.detected_language, ''), %(language)s)
         OR i.time_zone <> coalesce(s.settings ->> 'time_zone', %(time_zone)s)
@@ -36,11 +37,11 @@ def restart(op: Writer, *changed: object) -> None:
     _advance(op)
 
 
-def continue_next() -> bool:
+def continue_next(among: Sequence[int] | None = None) -> bool:
     """Do a batch in a space that is behind, those in use first. Returns whether there was one."""
     defaults = {one.name: one.of(Space()) for one in (policy.LANGUAGE, policy.TIME_ZONE)}
     behind = sql.rows(
-        _BEHIND, defaults, inherited=policy.inherited().get("language"), version=indexing.VERSION
+        _BEHIND, defaults, inherited=policy.inherited().get("language"), version=indexing.VERSION, among=among
     )
     for space in Space.objects.filter(id__in=[id for (id,) in behind]).order_by("-changed_at"):
         try:

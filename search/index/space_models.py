@@ -4,6 +4,7 @@ Nothing is queued for a model until a worker has loaded it. While it cannot be h
 """
 
 import logging
+from collections.abc import Sequence
 from contextlib import suppress
 from datetime import timedelta
 from typing import Any
@@ -21,7 +22,7 @@ from search import embedding, sql
 from search.embedding import choice, registry
 from search.embedding.config import ModelSpec
 from search.index import backlog, hnsw
-from search.models import Passage, SpaceIndex, Waiting
+from search.models import SPACES_AMONG, Passage, SpaceIndex, Waiting
 
 logger = logging.getLogger(__name__)
 
@@ -30,8 +31,8 @@ LOAD_SECONDS = 5.0  # for which one turn waits for a model that is loading
 
 # `wanted` is `choice.wanted`, since the operator's options change without any operation.
 # A space whose own model has work waiting is looked at too, in case that model can no longer be had.
-_UNSETTLED = """
-    SELECT s.id FROM search_spaceindex i JOIN core_space s ON s.id = i.space_id,
+_UNSETTLED = f"""
+    SELECT s.id FROM {SPACES_AMONG},
     LATERAL (SELECT coalesce(s.settings ->> 'embedding_model', %(model)s) AS chosen,
         coalesce(s.settings ->> 'language', %(language)s) AS language) given,
     LATERAL (SELECT CASE
@@ -48,7 +49,7 @@ _UNSETTLED = """
 """
 
 
-def advance() -> bool:
+def advance(among: Sequence[int] | None = None) -> bool:
     """Take the next step in some spaces. Returns whether more can be done at once."""
     if not embedding.enabled():
         return False
@@ -60,6 +61,7 @@ def advance() -> bool:
         own=choice.own_models(),
         foreign=choice.for_other_languages(),
         most=SPACES,
+        among=among,
     )
     more, asked = False, {}
     for index in SpaceIndex.objects.filter(pk__in=[id for (id,) in unsettled]).select_related("space"):

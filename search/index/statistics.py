@@ -1,5 +1,7 @@
 """Term statistics of large spaces, counted in the background. A small space is counted by each search."""
 
+from collections.abc import Sequence
+
 from django.db import transaction
 from django.db.models import F
 
@@ -27,9 +29,9 @@ _SURVEY = f"""
 """
 
 
-def refresh_next() -> bool:
+def refresh_next(among: Sequence[int] | None = None) -> bool:
     """Count the terms of the large space that needs it most. Returns whether one was counted."""
-    stale = SpaceIndex.objects.filter(
+    stale = SpaceIndex.among(among).filter(
         passages__gt=SMALL_SPACE.value, changes__gt=F("passages") * STALE_SHARE, stale_languages=[]
     )
     return any(refresh(index) for index in stale.order_by("-changes")[:3])

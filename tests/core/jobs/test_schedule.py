@@ -1,4 +1,5 @@
 from datetime import timedelta
+from functools import partial
 
 import pytest
 from django.db import connection
@@ -6,11 +7,15 @@ from django.db.models import F
 from django.test.utils import CaptureQueriesContext
 
 from core import jobs, tasks
+from core.access.spaces import find_space
 from core.jobs import chores, runner, schedule
 from core.jobs.chores import Chore
-from core.models import Job, Operation, Schedule
+from core.models import Job, Operation, Schedule, Space
 from core.services import broker
+from search.index import backlog
+from search.models import SpaceIndex
 from tests.client import drain
+from tests.search.asking import remember
 
 
 def test_spaces_with_one_new_memory_get_no_job(api, no_model):
@@ -52,15 +57,13 @@ def swept(monkeypatch):
     """Gives the names of the chores that a sweep runs so many seconds later."""
     ran = []
 
-    def work(name):
-        ran.append(name)
+    def work(name, among=None):
+        ran.append(name if among is None else (name, among))
         if name == "broken":
             raise ValueError
 
     names = ("broken", "plain", "scanning")
-    ours = {
-        name: Chore(name, lambda name=name: work(name), scans_spaces=name == "scanning") for name in names
-    }
+    ours = {name: Chore(name, partial(work, name), scans_spaces=name == "scanning") for name in names}
     monkeypatch.setattr(chores, "registry", ours)
 
     def sweep(seconds):
@@ -90,12 +93,36 @@ def test_a_second_beat_adds_no_sweep(db, swept):
     assert (len(swept(5)), swept(0)) == (3, [])
 
 
-def test_many_spaces_are_scanned_seldom_until_one_is_written(api, no_model, swept, monkeypatch):
+def test_many_spaces_are_scanned_seldom_and_a_written_one_at_once(api, no_model, swept, monkeypatch):
     api.post("memories", text="Likes tea")
     monkeypatch.setattr(schedule, "SCANNED_SPACES", Operation.objects.get().space_id / 100)
     assert ["scanning" in swept(seconds) for seconds in (20, 5, 5, 100)] == [True, False, False, True]
-    api.post("memories", text="Keeps bees")
-    assert "scanning" in swept(5)
+    api.at("other").post("memories", text="Keeps bees")
+    assert swept(5) == ["broken", "plain", ("scanning", [find_space("other").id])]
+    assert "scanning" in swept(100)
+
+
+def test_the_chores_of_the_index_keep_to_the_spaces_that_they_are_given(api, no_model):
+    for name in ("one", "other"):
+        remember(api.at(name), *(f"Ich wohne seit {n} Jahren in diesen Häusern" for n in range(6)))
+    among = [find_space("one").id]
+    chores.registry["languages"].work(among)
+    assert list(Space.objects.filter(detected_language="german").values_list("id", flat=True)) == among
+    chores.registry["languages"].work()
+    chores.registry["index"].work(among)
+    assert list(SpaceIndex.objects.filter(language="german").values_list("pk", flat=True)) == among
+
+
+def test_all_spaces_are_looked_at_after_a_bulk_was_embedded(api, monkeypatch):
+    monkeypatch.setattr(backlog, "IN_REQUEST", 0)
+    monkeypatch.setattr(backlog, "SMALL_WRITE", 1)
+    hints = []
+    monkeypatch.setattr(broker, "hint", lambda task, *args, **options: hints.extend(args))
+    for texts, expected in [(["Likes tea"], []), (["Keeps bees", "Has a cat"], ["index", "languages"])]:
+        remember(api, *texts)
+        hints.clear()
+        backlog.drain()
+        assert hints == expected
 
 
 def test_a_turn_of_everything_makes_no_query_for_each_space(api, no_model, monkeypatch):
