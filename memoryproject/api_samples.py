@@ -83,6 +83,7 @@ PROVISOS = {
     "documents_partial_update": "Send the sample of PUT first.",
     "entities_merge_create": "Send the sample of POST /entities first.",
     "erase_create": "Put a memory's id in place of the zeros.",
+    "jobs_create": "Store something in the space first.",
     "memories_promote_create": "The path must name a working memory.",
     "observations_create": "Send the sample of POST /entities first.",
     "operations_take_back": "Name your own agent, which GET /me gives.",

@@ -81,6 +81,8 @@ def start(
     """Queue a job. Its options must be validated already. With `preview`, it touches only what that found."""
     if at and not dry_run:
         raise Invalid("`at` previews another moment, so it needs `dry_run`.", attr="at")
+    if dry_run and not space.exists:  # a job is stored in its space, and a preview must make none
+        raise NotFound(f"There is no space named {space.name!r}, so there is nothing to preview.")
     with transaction.atomic():
         if not space.exists:
             with operation(actor, space, "start_job"):

@@ -1,12 +1,13 @@
 """Idempotency keys: a write that is sent again gets its first answer, and is not done again."""
 
 import hashlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import cast
 
-from django.db import IntegrityError
+from django.db import IntegrityError, transaction
 from django.utils import timezone
 
 from core.access import sealing
@@ -15,6 +16,7 @@ from core.errors import Conflict, Gone
 from core.ids import quoted_ids
 from core.models import Agent, Reply, Space
 from core.operations import operation
+from core.operations.locking import lock_space
 from core.options import Option
 
 KEPT_HOURS = Option("MEMORY_IDEMPOTENCY_HOURS", 24.0, "hours for which an Idempotency-Key replays its answer")
@@ -56,15 +58,16 @@ def once(actor: Actor, space: Space, key: str, request_digest: str, write: Calla
     """Do a write and keep its answer in the same transaction, so that a crash keeps both or neither."""
     if answer := replay(actor, key, request_digest):
         return answer
-    with operation(actor, space) as op:
+    with operation(actor, space) if space.exists else _without_creating(space) as op:
         if answer := replay(
             actor, key, request_digest
         ):  # a request with the same key held the lock just before
             return answer
         answer = write()
-        op.flush()
-        if op.id:
-            answer.headers["Operation-Id"] = str(op.id)
+        if op:
+            op.flush()
+        if id := op.id if op else next(reversed(actor.operations), None):
+            answer.headers["Operation-Id"] = str(id)
         try:
             Reply.objects.create(
                 agent=cast(Agent, actor.agent),
@@ -79,6 +82,14 @@ def once(actor: Actor, space: Space, key: str, request_digest: str, write: Calla
         except IntegrityError:  # the same key, at the same moment, in another space
             raise Conflict(_REUSED, code="idempotency_key_reused") from None
     return answer
+
+
+@contextmanager
+def _without_creating(space: Space) -> Iterator[None]:
+    """The lock of a new space. Only the write's own operation makes that, and a preview has none."""
+    with transaction.atomic():
+        lock_space(space.name)
+        yield
 
 
 def prune() -> None:
