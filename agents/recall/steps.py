@@ -14,6 +14,7 @@ from core.access.actors import Actor
 from core.models import Space
 from core.postgres import prepared
 from search import hydration, sql
+from search.index import indexing
 from search.query.scopes import scopes
 from search.query.types import Filters, Hit
 from search.text.english import traits
@@ -22,6 +23,8 @@ REACH = 500  # turns, within which an answer must follow
 
 # The last turn before the person speaks again, if it follows a use of tools and is no call.
 # A call has a `name`.
+# An index that is being built again learns of its assistant with no write to the space.
+_MAY_HAVE_ASSISTANT = f"has_assistant OR version < {indexing.VERSION}"
 _ANSWERS = f"""
     SELECT e.id, answer.id FROM agents_episode e,
     LATERAL (
@@ -45,7 +48,7 @@ def with_answers(
     """`hits` are search's, best first. An answer ranks as the best of its steps, or as its request if that is
     the best match of all. Steps stay as they are if their answer is hidden, filtered out or "I don't know".
     """
-    if not any(presence.has(space, "search_spaceindex", "has_assistant") for space in spaces):
+    if not any(presence.has(space, "search_spaceindex", _MAY_HAVE_ASSISTANT) for space in spaces):
         return list(hits)
     leading = {
         hit.id: hit

@@ -74,7 +74,8 @@ def operation(
             finally:
                 _open.reset(token)
             if op.id:
-                prepared.rows(_TOUCH, [timezone.now(), space.id])
+                space.changed_at = timezone.now()
+                prepared.rows(_TOUCH, [space.changed_at, space.id])
     except BaseException:
         space.id, space.settings = known
         raise
@@ -88,7 +89,7 @@ def _reload(space: Space, actor: Actor) -> None:
         raise NotFound("The space was deleted.")
     space.id, space.settings, space.created_at = stored.id, stored.settings, stored.created_at
     space.detected_language, space.answering_model = stored.detected_language, stored.answering_model
-    space._state = stored._state
+    space.changed_at, space._state = stored.changed_at, stored._state
 
 
 @contextmanager

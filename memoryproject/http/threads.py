@@ -12,6 +12,7 @@ from typing import Any
 from a2wsgi.wsgi import Body, WSGIMiddleware, WSGIResponder, build_environ
 
 SMALL = 64 * 1024  # bytes
+BODY_SECONDS = 0.1  # for which a small body is awaited before Django starts without it
 
 
 class Threads(WSGIMiddleware):
@@ -48,7 +49,11 @@ class _Responder(WSGIResponder):
 
 
 async def _read_ahead(body: Body) -> None:
-    """A body that is cut short fails when Django reads on, as a large one does."""
-    with suppress(ConnectionResetError):
-        message: Any = await body.receive()
+    """A body that is cut short fails when Django reads on, as a large one does.
+
+    One that does not come must not keep a request's turn, which a caller with no key gets too.
+    """
+    with suppress(ConnectionResetError, TimeoutError):
+        async with asyncio.timeout(BODY_SECONDS):
+            message: Any = await body.receive()
         body.buffer += message.get("body", b"")

@@ -59,6 +59,7 @@ _LEASE = """
     FROM search_passage WHERE id = ANY(ARRAY(SELECT passage_id FROM leased))
 """
 # A passage that is being deleted is skipped, and one that is not cannot go until its vector is in.
+# A vector that replaces another takes a new id, since the copies in memory know vectors by that.
 _STORE = """
     WITH alive AS (SELECT id FROM search_passage WHERE id = ANY(%(ids)s) FOR KEY SHARE SKIP LOCKED),
     done AS (
@@ -69,7 +70,8 @@ _STORE = """
     FROM done
     JOIN ROWS FROM (unnest(%(ids)s::bigint[]), string_to_table(%(vectors)s, ';'))
         AS v (passage_id, made) USING (passage_id)
-    ON CONFLICT (passage_id, model) DO UPDATE SET embedding = excluded.embedding, indexed = false
+    ON CONFLICT (passage_id, model) DO UPDATE
+    SET id = excluded.id, embedding = excluded.embedding, indexed = false
 """
 _RELEASE = """
     UPDATE search_waiting SET due_at = now() WHERE id = ANY(ARRAY(

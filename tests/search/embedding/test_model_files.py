@@ -114,6 +114,7 @@ def test_vectors_are_made_again_if_the_files_now_give_others(api, folder, monkey
 
     drift.check()
     assert api.get("")["pending"] == remade
+    api.post("search", query="Has a cat")  # the process now holds a copy of the old vectors
     drain()
     [best] = api.post("search", query="Has a cat", mode="semantic", min_similarity=0.999)["results"]
     assert (best["text"], api.get("")["pending"]) == ("Has a cat", 0)
