@@ -202,12 +202,12 @@ def test_a_large_space_switches_with_its_index_and_the_old_one_goes(
     assert (api.get("")["pending"], way()) == (0, (SERVED, "hnsw"))
     drain()
     assert way() == (LOCAL, "hnsw")
-    assert len(sql.rows(hnsw._NAMES)) == 2
+    assert len(sql.rows(hnsw.NAMES)) == 2
 
     wait(LOCAL)
     drain()
     gc.collect()
-    assert (stored(), len(sql.rows(hnsw._NAMES)), old()) == ({LOCAL: (384, 110)}, 1, None)
+    assert (stored(), len(sql.rows(hnsw.NAMES)), old()) == ({LOCAL: (384, 110)}, 1, None)
     assert traces(SERVED) == []
 
 
