@@ -23,7 +23,8 @@ from search.retrievers.base import Retriever
 
 logger = logging.getLogger(__name__)
 
-EF_SEARCH = 300
+# How many candidates a search in HNSW keeps. It takes more to be as sure in a larger space: 450 in a million.
+LEAST_EF, MOST_EF, EF_PER_ROOT = 300, 1000, 0.45
 MORE_ROUNDS = 3  # when the chunks of a few long things take all the places
 
 
@@ -42,9 +43,9 @@ _APPROXIMATE = """
     SELECT passage_id, embedding::halfvec({dimensions}) <#> %(vector)s::halfvec({dimensions}) AS distance
     FROM search_vector WHERE model = %(model)s AND indexed AND space_id + 0 = %(space)s ORDER BY 2
 """
-_THROUGH_HNSW = f"""
-    SET LOCAL hnsw.ef_search = {EF_SEARCH}; SET LOCAL hnsw.iterative_scan = relaxed_order;
-    SET LOCAL enable_sort = off; {{statement}}; SET LOCAL enable_sort = DEFAULT
+_THROUGH_HNSW = """
+    SET LOCAL hnsw.ef_search = %(ef)s; SET LOCAL hnsw.iterative_scan = relaxed_order;
+    SET LOCAL enable_sort = off; {statement}; SET LOCAL enable_sort = DEFAULT
 """
 _INDEXED = """
     SELECT coalesce(sum(passages), 0) FROM search_spaceindex WHERE %(model)s = ANY(approximate_models)
@@ -138,10 +139,14 @@ def _nearest(scope: Scope, probe: Probe, most: int, seen: Sequence[int]) -> np.n
         scope.notes["semantic"] = "exact"
         return _nearest_cached(scope.cached, probe, most, seen)
 
+    ef = min(max(LEAST_EF, round(EF_PER_ROOT * scope.passages**0.5)), MOST_EF)
+
     def ask(vectors: str, form: str = "{statement}") -> np.ndarray:
         statement = form.format(statement=_NEAREST.format(vectors=vectors, check=scope.check))
         return NEAR.read(
-            scope.rows(statement, vector=probe.vector, model=probe.model, most=most, seen=sql.integers(seen))
+            scope.rows(
+                statement, vector=probe.vector, model=probe.model, most=most, seen=sql.integers(seen), ef=ef
+            )
         )
 
     in_space = "space_id = %(space)s AND model = %(model)s"
