@@ -42,7 +42,7 @@ def find_each(values: Mapping[Lookup, str]) -> list[Any]:
 
 @cache
 def _statement(*lookups: Lookup) -> str:
-    joins = []
+    joins: list[str] = []
     for model, field, related in lookups:
         rows = model._default_manager.filter(**{field: "any"})
         select = (rows.select_related(related) if related else rows).query.sql_with_params()[0]
