@@ -9,8 +9,9 @@ from core.models import Space
 from search import earlier, embedding, hydration
 from search.policy import RANKING_WEIGHTS
 from search.query import planning, vocabulary
+from search.query.arrays import is_among
 from search.query.planning import Plan
-from search.query.records import distinct, is_among, joined, of_scope
+from search.query.records import distinct, joined, of_scope
 from search.query.scopes import Scope, scopes, surveyed
 from search.query.types import Answer, Filters, Hit, SearchRequest
 from search.ranking import fusion, reranking, scoring, signals

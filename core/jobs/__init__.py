@@ -16,7 +16,7 @@ from core.fields import Strict
 from core.ids import parse_id
 from core.jobs.runs import Run
 from core.models import Job, Role, Space, Upload, UploadPart
-from core.operations import journal, operation
+from core.operations import journal, locking, operation
 from core.options import Option
 from core.postgres import bulk
 from core.services import broker
@@ -167,6 +167,7 @@ def cancel(actor: Actor, job: Job) -> Job:
 @transaction.atomic
 def end(jobs: QuerySet[Job], status: Job.Status, **outcome: Any) -> bool:
     """End those of the jobs that are open, and drop their uploads."""
+    locking.end_if_frozen()
     ids = list(jobs.filter(status__in=Job.OPEN).select_for_update(no_key=True).values_list("id", flat=True))
     Job.objects.filter(id__in=ids).update(
         status=status, finished_at=timezone.now(), leased_until=None, state={}, **outcome

@@ -16,6 +16,7 @@ from core.errors import Busy, Problem
 from core.ids import quoted_ids
 from core.jobs.runs import Run, Stopped, lease_end
 from core.models import Job
+from core.operations import locking
 from core.options import Option
 from core.postgres import bulk
 from core.services import broker
@@ -74,6 +75,7 @@ def _startable() -> QuerySet[Job]:
 def _claim(candidates: QuerySet[Job]) -> Job | None:
     try:
         with transaction.atomic():
+            locking.end_if_frozen()
             # A frozen worker may hold the row, and nobody is to wait for that.
             free = candidates.select_for_update(no_key=True, skip_locked=True)
             if (id := free.values_list("id", flat=True).first()) is None:

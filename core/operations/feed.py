@@ -23,7 +23,7 @@ from django.utils import timezone
 from core.access import keys, sealing
 from core.access.actors import Actor
 from core.models import ErasedSpace, Key, Operation, Role, Space
-from core.operations import journal
+from core.operations import journal, locking
 from core.postgres.snapshots import snapshot
 
 _BATCH = 2000
@@ -100,6 +100,7 @@ def _number(waiting: QuerySet[Operation]) -> bool:
     if not (waiting.exists() or erasures.exists()):
         return False
     with transaction.atomic(), connection.cursor() as cursor:
+        locking.end_if_frozen()
         # One reader at a time, so that positions become visible in their order.
         cursor.execute("SELECT pg_advisory_xact_lock(%s, %s)", _LOCK)
         free = waiting.select_for_update(no_key=True, skip_locked=True, of=["self"])

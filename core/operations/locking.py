@@ -18,7 +18,8 @@ IDLE_SECONDS = Option(
 _LONG_WRITERS = 0x6D70  # the class of the advisory locks by which a long writer announces itself
 
 _WAIT = "SET LOCAL lock_timeout = %s; SELECT pg_advisory_xact_lock(%s); SET LOCAL lock_timeout = 0"
-_TRY = "SELECT pg_try_advisory_xact_lock(%s), set_config('idle_in_transaction_session_timeout', %s, true)"
+_BOUND = "set_config('idle_in_transaction_session_timeout', %s, true)"
+_TRY = f"SELECT pg_try_advisory_xact_lock(%s), {_BOUND}"
 # Whether the holder has announced a long change, and whether it has been idle for a whole lock wait.
 _HOLDER = """
     SELECT bool_or(objsubid = 2), bool_or(
@@ -38,6 +39,12 @@ _OTHER_WRITES = "The space is busy with other writes. Try again shortly."
 
 def key_of(name: str) -> int:
     return int.from_bytes(hashlib.blake2b(name.encode(), digest_size=8).digest(), signed=True)
+
+
+def end_if_frozen() -> None:
+    """For a transaction that locks rows which others need. If this process freezes, Postgres ends it."""
+    with connection.cursor() as cursor:
+        cursor.execute(f"SELECT {_BOUND}", [str(round(IDLE_SECONDS.value * 1000))])
 
 
 def lock_space(name: str, *, long: bool = False, wait: bool = True) -> None:

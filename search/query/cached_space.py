@@ -17,6 +17,7 @@ from core.postgres import prepared
 from search import sql
 from search.models import Statement
 from search.query import records
+from search.query.arrays import is_among
 from search.query.records import Layout
 from search.text import analysis
 
@@ -95,7 +96,7 @@ class CachedSpace:
             return self
         wanted = np.frombuffer(listing.passages or b"", _LISTED).astype(_LISTED.newbyteorder("="))
         kept, gone = _split(self.passages, "version", wanted["version"])
-        new = _read_passages(wanted[~records.is_among(wanted["version"], kept.get("version", _NONE))])
+        new = _read_passages(wanted[~is_among(wanted["version"], kept.get("version", _NONE))])
         passages = _join(kept, new)
         passages = _take(passages, np.lexsort((passages["position"], passages["thread"])))
 
@@ -223,7 +224,7 @@ def _take(table: Columns, rows: np.ndarray) -> Columns:
 
 def _split(table: Columns, name: str, values: np.ndarray) -> tuple[Columns, Columns]:
     """The rows whose column has one of the values, and the others. A table with no rows has no columns."""
-    has = records.is_among(table.get(name, _NONE), values)
+    has = is_among(table.get(name, _NONE), values)
     if has.all() or not has.any():
         return (table, {}) if has.all() else ({}, table)
     return _take(table, has), _take(table, ~has)
@@ -260,7 +261,7 @@ def _read_passages(wanted: np.ndarray) -> Columns:
 
 def _with_missing(held: Columns, ids: np.ndarray, table: str, fields: Sequence[Field]) -> Columns:
     """Adds the rows with these ids, of a table of vectors. Such a row never changes."""
-    if not len(missing := ids[~records.is_among(ids, held.get("id", _NONE))]):
+    if not len(missing := ids[~is_among(ids, held.get("id", _NONE))]):
         return held
     sent = " || ".join(expression for _, _, expression in fields)
     statement = f"SELECT {sent} || halfvec_send(embedding) FROM {table} WHERE {BY_ID}"

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from search.models import Statement
+from search.query.arrays import first_of_each
 
 MOST_SCOPES = 8
 
@@ -110,29 +111,6 @@ def of_scope(records: np.ndarray, number: int) -> np.ndarray:
 
 def has_no_thread(records: np.ndarray) -> np.ndarray:
     return records["thread"] // MOST_SCOPES == -records["id"]
-
-
-def find(keys: np.ndarray, wanted: np.ndarray) -> np.ndarray:
-    """Where each wanted key stands among the keys, or -1."""
-    if not len(keys):
-        return np.full(wanted.shape, -1)
-    order = keys.argsort()
-    at = order.take(keys[order].searchsorted(wanted), mode="clip")
-    at[keys[at] != wanted] = -1
-    return at
-
-
-def is_among(wanted: np.ndarray, keys: np.ndarray) -> np.ndarray:
-    """As `np.isin`, which is slow for short arrays."""
-    return find(keys, wanted) >= 0
-
-
-def first_of_each(keys: np.ndarray) -> np.ndarray:
-    """Where each distinct key first stands, in order."""
-    order = keys.argsort(kind="stable")
-    ordered, is_first = keys[order], np.ones(len(keys), dtype=bool)
-    is_first[order[1:]] = ordered[1:] != ordered[:-1]
-    return is_first.nonzero()[0]
 
 
 def distinct(records: np.ndarray) -> np.ndarray:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from search.query.records import find
+from search.query.arrays import find
 from search.ranking.slots import look_up, thread_of
 
 K1, B = 0.9, 0.4

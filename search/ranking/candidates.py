@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from search.query import records
+from search.query.arrays import find
 from search.query.planning import Plan
 from search.query.records import NEAR, PLACE, POSTING, STATEMENT, SUCCESSOR, joined
 from search.query.scopes import Scope
@@ -29,7 +30,7 @@ class TermCounts:
         self.found = found
         postings = joined(POSTING.empty, *(one.records for one in found))
         self.passages = records.distinct(postings)
-        rows = records.find(self.passages["id"], postings["id"])
+        rows = find(self.passages["id"], postings["id"])
         weights = np.array(list(plan.words.values()) or [1.0])
         self._counts = np.zeros((len(self.passages), len(weights)))
         np.maximum.at(self._counts, (rows, postings["word"]), postings["count"])

@@ -4,8 +4,9 @@ from statistics import fmean
 
 import numpy as np
 
+from search.query.arrays import find, first_of_each, is_among
 from search.query.planning import Plan
-from search.query.records import distinct, find, first_of_each, is_among
+from search.query.records import distinct
 from search.ranking import slots
 from search.ranking.candidates import Candidates, TermCounts
 from search.ranking.scaling import nearness, of_best

@@ -3,7 +3,7 @@
 import numpy as np
 
 from search import embedding
-from search.query.records import is_among
+from search.query.arrays import is_among
 from search.ranking import successors
 from search.ranking.evidence import Evidence
 from search.ranking.slots import look_up

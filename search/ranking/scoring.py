@@ -7,8 +7,8 @@ from functools import cached_property
 import numpy as np
 
 from search import embedding
+from search.query.arrays import first_of_each, is_among
 from search.query.planning import Plan
-from search.query.records import first_of_each, is_among
 from search.ranking import relatedness
 from search.ranking.candidates import Candidates
 from search.ranking.evidence import Evidence, merit

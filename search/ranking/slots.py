@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from search.query.records import find
+from search.query.arrays import find
 
 REACH = 2  # how many passages either side are context
 AROUND = np.array([step for step in range(-REACH, REACH + 1) if step])

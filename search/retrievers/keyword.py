@@ -10,6 +10,7 @@ import numpy as np
 
 from search import sql
 from search.query import conditions, records, vocabulary
+from search.query.arrays import is_among
 from search.query.planning import Plan
 from search.query.records import POSTING, count_things, joined
 from search.query.scopes import Scope
@@ -184,7 +185,7 @@ def _with_newest(
 ) -> np.ndarray:
     """Adds the newest passages that hold one of the common terms."""
     newest = _read_matches(scope, terms, _any(common), f"time DESC LIMIT {BUDGET}")
-    return joined(found, newest.compress(~records.is_among(newest["id"], found["id"])))
+    return joined(found, newest.compress(~is_among(newest["id"], found["id"])))
 
 
 def _postings(scope: Scope, terms: Mapping[str, int], passages: str, **params: str) -> np.ndarray:

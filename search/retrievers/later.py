@@ -11,8 +11,9 @@ import numpy as np
 
 from search import sql
 from search.models import Statement
+from search.query.arrays import is_among
 from search.query.cached_space import STATEMENT_REACH, Subject, Visible, hashed
-from search.query.records import SUCCESSOR, is_among
+from search.query.records import SUCCESSOR
 from search.query.scopes import Scope
 from search.query.vector import Probe
 from search.ranking.evidence import PERSONAL_BONUS

@@ -1,7 +1,9 @@
 import threading
+import time
 from datetime import timedelta
 
 import pytest
+from django.db import OperationalError, connection, transaction
 from django.utils import timezone
 
 from agents.models import Episode
@@ -169,3 +171,18 @@ def test_no_chore_prunes_what_is_recent(api):
     assert [api.list(path) for path in ("operations", "jobs")] == before
     assert api.post("memories", text="Keeps bees", headers={"Idempotency-Key": "k"}) == first
     assert api.post(f"recalls/{recall['id']}/verify")["valid"]
+
+
+def test_a_worker_that_freezes_while_it_ends_a_job_does_not_keep_it(space, tagging, monkeypatch):
+    job = Job.objects.create(space=space, name="tagging", requested_by="alice", role="write")
+    monkeypatch.setenv("MEMORY_LOCK_IDLE_SECONDS", "0.05")
+
+    @transaction.atomic
+    def freeze():
+        jobs.end(Job.objects.filter(id=job.id), Job.Status.DONE)
+        time.sleep(0.3)
+
+    with pytest.raises(OperationalError):
+        freeze()
+    connection.close()
+    assert runner.waiting().get() == job
