@@ -22,6 +22,7 @@ from search.text import analysis, stemming
 BUDGET = 2000  # passages to be read for single terms
 PAIR_SHARE = 0.25  # of that, for pairs. Their words tend to go together, so more match than is expected
 PAIRED_TERMS = 12
+HUGE_SPACE = 300_000  # passages
 LITERAL_REACH = 20_000  # the newest passages that are read for a query with no term
 LONGEST_LITERAL = 200
 
@@ -137,7 +138,9 @@ def _search(scope: Scope, plan: Plan, terms: Mapping[str, int]) -> Postings:
         return Postings(POSTING.empty, frequencies)
     postings = POSTING.empty
     if rare := rare_query(held, scope.passages):
-        postings = _read_matches(scope, terms, rare, f"id + 0 DESC LIMIT {2 * BUDGET}")
+        postings = _read_matches(
+            scope, terms, rare, f"{_by_terms(scope)} ORDER BY id + 0 DESC LIMIT {2 * BUDGET}"
+        )
     rarest = min(held, key=held.__getitem__)
     if held[rarest] > BUDGET and count_things(postings) < plan.depth:
         postings = _with_newest(postings, scope, terms, [rarest])
@@ -175,8 +178,20 @@ def rare_query(held: Mapping[str, int], passages: int) -> str:
     return " | ".join(" & ".join(map(analysis.quote, one)) for one in [*zip(rarest[:singles]), *groups])
 
 
-def _read_matches(scope: Scope, terms: Mapping[str, int], query: str, order: str) -> np.ndarray:
-    passages = f"{_READ} WHERE {scope.where} AND p.terms @@ %(query)s::tsquery ORDER BY {order}"
+def _by_terms(scope: Scope) -> str:
+    """The scope's condition, for passages that are found by their terms.
+
+    To narrow them to the space, the index reads a list of all its passages. Where one huge space has most of
+    the table, it is quicker to read the few matches of the others and drop them.
+    """
+    if scope.passages < HUGE_SPACE:
+        return scope.where
+    [(every,)] = scope.rows("SELECT sum(passages) FROM search_spaceindex")
+    return scope.check if 2 * scope.passages > every else scope.where
+
+
+def _read_matches(scope: Scope, terms: Mapping[str, int], query: str, rest: str) -> np.ndarray:
+    passages = f"{_READ} WHERE p.terms @@ %(query)s::tsquery AND {rest}"
     return _postings(scope, terms, passages, query=query)
 
 
@@ -184,7 +199,7 @@ def _with_newest(
     found: np.ndarray, scope: Scope, terms: Mapping[str, int], common: Sequence[str]
 ) -> np.ndarray:
     """Adds the newest passages that hold one of the common terms."""
-    newest = _read_matches(scope, terms, _any(common), f"time DESC LIMIT {BUDGET}")
+    newest = _read_matches(scope, terms, _any(common), f"{scope.where} ORDER BY time DESC LIMIT {BUDGET}")
     return joined(found, newest.compress(~is_among(newest["id"], found["id"])))
 
 

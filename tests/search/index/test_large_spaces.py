@@ -138,3 +138,11 @@ def test_a_space_with_a_small_share_of_the_index_is_searched_exactly(api):
 def test_common_terms_are_asked_for_together(held, query, monkeypatch):
     monkeypatch.setattr(keyword, "BUDGET", 2000)
     assert keyword.rare_query(held, 10**6) == query
+
+
+def test_a_huge_space_gets_no_match_of_another(api, no_model, monkeypatch):
+    monkeypatch.setattr(keyword, "HUGE_SPACE", 100)
+    harvest(api)
+    remember(api.at("other"), "Harvest 77 of another farm", "A zeppelin")
+    assert matched(api, "77") == ["Harvest 77: fig and plum"]
+    assert matched(api, "zeppelin") == []
