@@ -23,7 +23,7 @@ from core.models import Space
 
 _LINE = struct.Struct("<I8s")  # of each served line, the length and the digest
 _RECALLS_COMPARED = 100  # the newest that open alike, and two more for each text that is stored
-_JSON_STRING = re.compile(r'(?<!\\)"(?:[^"\\\n]|\\.)*+"')
+_JSON_STRING = re.compile(r'"(?<!\\")(?:[^"\\\n]|\\.)*+"')
 _JSON_START = re.compile(r"""(?:\[\s*)?\{\s*["'](?:id|context|degraded|kind|results)["']\s*:""")
 _MOST_JSON_VALUES = 50  # that are tried in one text, since each try may read to its end
 

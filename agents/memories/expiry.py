@@ -34,8 +34,12 @@ def _expired(now: datetime, job_name: str) -> QuerySet[Memory]:
     return Memory.objects.filter(_FINDABLE, expires_at__lte=now).exclude(Exists(vetoed))
 
 
+def temporary_values() -> QuerySet[Memory]:
+    return Memory.objects.filter(_FINDABLE, key__isnull=False, expires_at__isnull=False)
+
+
 def _lapsed_values() -> QuerySet[Memory]:
-    return Memory.objects.filter(_FINDABLE, key__isnull=False, expires_at__lte=timezone.now())
+    return temporary_values().filter(expires_at__lte=timezone.now())
 
 
 def _end_values(space: Space) -> bool:

@@ -48,4 +48,4 @@ EXPIRY = JobType(
 UPGRADE = JobType(
     "upgrade", upgrade.upgrade, "Brings what an earlier release stored up to date.", on_request=False
 )
-TEMPORARY_VALUES = Chore("temporary_values", expiry.end_temporary_values)
+TEMPORARY_VALUES = Chore("temporary_values", expiry.end_temporary_values, queue=expiry.temporary_values())

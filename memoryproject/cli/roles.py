@@ -9,6 +9,8 @@ import socket
 import sys
 import threading
 import warnings
+from contextlib import suppress
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from memoryproject.ops import heap
@@ -17,6 +19,8 @@ from memoryproject.ops.embedded import watchdog
 
 if TYPE_CHECKING:
     import uvicorn
+
+WORKER_NICENESS = 10
 
 
 def web_server() -> "uvicorn.Server":
@@ -83,9 +87,17 @@ def worker_with_beat() -> None:
             logging.getLogger("memoryproject.beat").exception("Beat failed, so the worker stops too")
             os.kill(os.getpid(), signal.SIGTERM)  # and `up` starts both again
 
+    _yield_to_requests()
     thread = threading.Thread(target=tick, name="beat", daemon=True)
     worker_ready.connect(lambda **details: thread.start(), weak=False)
     worker()
+
+
+def _yield_to_requests() -> None:
+    """Embedding one space's backlog takes every core, while somebody waits for each request."""
+    os.nice(WORKER_NICENESS)
+    with suppress(OSError):  # Linux may share the cores out by session first, and this process has its own
+        Path("/proc/self/autogroup").write_text(str(WORKER_NICENESS))
 
 
 def _celery(*arguments: str) -> None:

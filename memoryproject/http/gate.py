@@ -17,6 +17,8 @@ from contextlib import AsyncExitStack, asynccontextmanager
 from typing import Literal, NamedTuple
 from weakref import WeakValueDictionary
 
+from core import pacing
+
 # The writes to a space queue in one lane, and its uploads in another, so that they hold up no other write.
 Lane = Literal["writes", "uploads"] | None
 
@@ -49,7 +51,9 @@ class Gate:
         self._queues: dict[_Party, deque[asyncio.Future[None]]] = {}  # in the order of their turns
         self._placed: list[_Party] = []
         self._threads: Counter[str] = Counter()  # by space
-        self._heavy: set[object] = set()  # the requests that are large, or have taken long
+        self._heavy: dict[
+            object, str
+        ] = {}  # the requests that are large or have taken long, with their spaces
         self._latest_space, self._shared_until = NO_SPACE, 0.0
 
     @asynccontextmanager
@@ -62,7 +66,7 @@ class Gate:
             nonlocal is_placed
             is_placed = False
             self._placed.remove(party)
-            self._heavy.add(request)
+            self._heavy[request] = space
             self._admit()
 
         async with AsyncExitStack() as lanes:
@@ -72,7 +76,7 @@ class Gate:
                 await lanes.enter_async_context(self._lane(space, lane, WRITERS))
             await self._turn(party)
             if size >= LARGE_BYTES:
-                self._heavy.add(request)
+                self._heavy[request] = space
                 self._pace()
             # Requests that are slow only because they run side by side must not let in still more.
             seconds = self._seconds * (self._threads[space] if self._is_shared else 1)
@@ -81,7 +85,7 @@ class Gate:
                 yield
             finally:
                 timer.cancel()
-                self._heavy.discard(request)
+                self._heavy.pop(request, None)
                 self._leave(party, is_placed)
 
     @property
@@ -131,6 +135,7 @@ class Gate:
 
     def _pace(self) -> None:
         sys.setswitchinterval(_SHORT_SWITCH if self._heavy and len(self._threads) > 1 else _USUAL_SWITCH)
+        pacing.ask_for_way(bool(self._heavy and self._threads.keys() - self._heavy.values()))
 
     def _has_room(self, party: _Party) -> bool:
         """A share is half of the places, and a quarter while another space has one."""

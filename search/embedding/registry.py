@@ -13,6 +13,7 @@ from urllib.parse import parse_qsl, urlencode, urlsplit
 from django.db import Error, connection
 
 from core.options import Option
+from core.postgres import bulk, prepared
 from search import embedding, sql
 from search.embedding.config import PREVIOUS_KEY, ModelSpec
 from search.models import EmbeddingModel
@@ -22,7 +23,7 @@ logger = logging.getLogger(__name__)
 GRACE = Option(
     "MEMORY_EMBEDDING_GRACE", 30.0, "Seconds for which an old model is kept after a process last needed it."
 )
-LOOKS = 15  # in one period of grace
+LOOKS = 10  # in one period of grace
 
 # With nothing to take over from, a model answers from its first vector on.
 _FIRST_ANSWERS = """
@@ -73,7 +74,8 @@ _MODELS = f"""
         SELECT (SELECT kept_models FROM search_spaceindex
             WHERE NOT kept_models = '{{""}}' AND kept_models > kept ORDER BY 1 LIMIT 1)
         FROM choices WHERE kept IS NOT NULL)
-    SELECT *, ARRAY(SELECT DISTINCT unnest(kept) FROM choices) AS of_spaces, ({_TO_RENEW}) AS to_renew
+    SELECT {", ".join(field.column for field in EmbeddingModel._meta.concrete_fields)},
+        ARRAY(SELECT DISTINCT unnest(kept) FROM choices), ({_TO_RENEW})
     FROM search_embeddingmodel ORDER BY id
 """
 
@@ -91,19 +93,26 @@ def attend() -> list[EmbeddingModel]:
         "pooling": wanted.pooling,
         "grace": timedelta(seconds=GRACE.value),
     }
-    models: list[Any] = list(EmbeddingModel.objects.raw(_MODELS, wish))
+    models, own_names, to_renew = _read(wish)
     is_settled = [(row.name, bool(row.ready_at)) for row in models] == [(wanted.name, True)]
     if embedding.enabled() and not is_settled:
         for (name,) in sql.rows(";".join([_RENEW, _ENROL, _FIRST_ANSWERS, _RETIRE]), wish):
             logger.warning("No process wants the model %s any more. Its vectors are removed.", name)
-        models = list(EmbeddingModel.objects.raw(_MODELS, wish))
-    elif embedding.enabled() and models[0].to_renew:
+        models, own_names, _ = _read(wish)
+    elif embedding.enabled() and to_renew:
         sql.run(_RENEW, wish)
     ready = sorted((row for row in models if row.ready_at), key=lambda row: row.ready_at or 0, reverse=True)
     previous = next((row for row in ready if row.name != wanted.name), None)
-    own = [ModelSpec(name) for row in models[:1] for name in row.of_spaces if name]
+    own = [ModelSpec(name) for name in own_names if name]
     embedding.follow([_recalled(row, wanted, row is previous) for row in ready], own)
     return models
+
+
+def _read(wish: dict[str, Any]) -> tuple[list[EmbeddingModel], list[str], bool]:
+    """The server's models, the names of those that spaces have, and whether the first is to be renewed."""
+    rows = prepared.rows(_MODELS, wish)
+    own_names, to_renew = rows[0][-2:] if rows else ([], False)
+    return [bulk.instance(EmbeddingModel, iter(row)) for row in rows], own_names, to_renew
 
 
 def _without_secrets(url: str) -> str:

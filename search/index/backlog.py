@@ -310,4 +310,4 @@ def _store(batch: Batch, vectors: Vectors, *, in_request: bool = False) -> None:
     sql.run_giving_way(_STORE, ids=sql.integers(batch.texts), vectors=literals, model=batch.source.name)
 
 
-EMBEDDING = Chore("embedding", drain)
+EMBEDDING = Chore("embedding", drain, queue=Waiting.objects.all())

@@ -6,7 +6,7 @@ from itertools import islice
 from typing import Any, NamedTuple
 from uuid import UUID
 
-from core import policy
+from core import pacing, policy
 from core.kinds import Kind
 from core.kinds.entries import Entry
 from core.models import Space
@@ -267,6 +267,14 @@ def _unchanged(
     return {id for (thing, _), id in same.items() if thing not in renewed}
 
 
+def _paced(records: Iterator[Record]) -> Iterator[Record]:
+    """A small write does not pause: it may be the request that others give way to."""
+    for number, record in enumerate(records):
+        if number > backlog.SMALL_WRITE:
+            pacing.give_way()
+        yield record
+
+
 def _insert(
     op: Writer,
     where: dict[str, Any],
@@ -279,7 +287,7 @@ def _insert(
     every = []
     for at in range(0, len(records), BATCH):
         batch = records[at : at + BATCH]
-        finished = (_with_traits(record, zone, language) for record in _with_terms(batch, language))
+        finished = (_with_traits(record, zone, language) for record in _paced(_with_terms(batch, language)))
         arrival = backlog.arrival(op)
         same = where | arrival.admit(len(batch), models)
         parts = (same | {"records": sql.json(list(islice(finished, PART)))} for _ in batch[::PART])

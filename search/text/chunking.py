@@ -62,8 +62,15 @@ def _size(text: str) -> int:
     return len(_PIECE.findall(text))
 
 
+def _size_up_to(text: str, limit: int) -> int:
+    """Any number over the limit for a larger text. Measuring a megabyte would hold up all other threads."""
+    if len(text) <= 8 * limit:
+        return _size(text)
+    return sum(1 for _ in islice(_PIECE.finditer(text), limit + 1))
+
+
 def _chunks(text: str, markdown: bool, boundaries: Sequence[re.Pattern[str]], limit: int) -> list[str]:
-    if len(text) <= limit or _size(text) <= limit:
+    if len(text) <= limit or _size_up_to(text, limit) <= limit:
         return [text]
     made: list[str] = []
     for section in _sections(text) if markdown else [text]:
@@ -96,7 +103,7 @@ def _slices(text: str, cuts: list[int]) -> list[str]:
 
 def _units(text: str, boundaries: Sequence[re.Pattern[str]], limit: int) -> Iterator[tuple[str, int]]:
     """The largest natural parts that fit, each with its size."""
-    length = _size(text)
+    length = _size_up_to(text, limit)
     if length <= limit:
         yield text, length
     elif boundaries:

@@ -208,4 +208,4 @@ def _roles(
         yield from ((spot.holder, Role.MENTIONED) for spot in spotter.spot(text))
 
 
-LINKING = Chore("linking", link_waiting, gap=1)
+LINKING = Chore("linking", link_waiting, queue=Unlinked.objects.all(), gap=1)
