@@ -38,18 +38,20 @@ _BEARING |= _WEIGHTS | {name for name in _CLAIM if isinstance(name, str)}
 _KEYS_AT_ONCE = 1000
 # Each step reaches a memory or a key, so that a key's values are read once, and not once for each of them.
 _LINKED = """agents_memory.id = ANY(ARRAY(
-    WITH RECURSIVE seen (id, key, replaces, overruled_by, folded_into) AS NOT MATERIALIZED ({seen}),
+    WITH RECURSIVE seen (id, key, replaces, overruled_by, folded_into, space, readable)
+        AS NOT MATERIALIZED ({seen}),
     reach (id, key) AS (
         SELECT %s::uuid, NULL::text
         UNION SELECT step.* FROM reach, LATERAL (
-            SELECT (SELECT id FROM seen WHERE id = link), NULL::text
+            SELECT (SELECT id FROM seen WHERE id = link AND readable), NULL::text
             FROM seen, unnest(ARRAY[replaces, overruled_by, folded_into]) link
             WHERE id = reach.id AND link IS NOT NULL
             UNION ALL SELECT NULL, key FROM seen WHERE id = reach.id
-            UNION ALL SELECT id, NULL FROM seen WHERE key = reach.key
-            UNION ALL SELECT id, NULL FROM seen WHERE replaces = reach.id
-            UNION ALL SELECT id, NULL FROM seen WHERE overruled_by = reach.id
-            UNION ALL SELECT id, NULL FROM seen WHERE folded_into = reach.id
+            UNION ALL SELECT id, NULL FROM seen
+                WHERE reach.key IS NOT NULL AND space = %s AND key = reach.key AND readable
+            UNION ALL SELECT id, NULL FROM seen WHERE replaces = reach.id AND readable
+            UNION ALL SELECT id, NULL FROM seen WHERE overruled_by = reach.id AND readable
+            UNION ALL SELECT id, NULL FROM seen WHERE folded_into = reach.id AND readable
             OFFSET 0) step)
     SELECT id FROM reach WHERE id IS NOT NULL))
 """
@@ -149,8 +151,14 @@ def _review(op: Writer, keys: Collection[str], pairs: Sequence[tuple[Claim, Clai
 def history(actor: Actor, space: Space, memory: Memory) -> QuerySet[Memory]:
     """The memory, and all that share its key or that replaced, overruled or were folded with it."""
     visible = kinds.of(Memory).readable(actor, space)
-    links = visible.order_by().values(
-        "id", "normal_key", "supersedes_id", "overruled_by_id", "folded_into_id"
+    # As a column: given the space as a condition, the planner may read all of a new one at every step.
+    readable = Case(When(visible.query.where, then=True), default=False)
+    links = (
+        Memory.objects.annotate(readable=readable)
+        .order_by()
+        .values(
+            "id", "normal_key", "supersedes_id", "overruled_by_id", "folded_into_id", "space_id", "readable"
+        )
     )
     seen, params = links.query.sql_with_params()
-    return visible.filter(RawSQL(_LINKED.format(seen=seen), [*params, memory.id], BooleanField()))
+    return visible.filter(RawSQL(_LINKED.format(seen=seen), [*params, memory.id, space.id], BooleanField()))
