@@ -21,10 +21,12 @@ _WAIT = "SET LOCAL lock_timeout = %s; SELECT pg_advisory_xact_lock(%s); SET LOCA
 _BOUND = "set_config('idle_in_transaction_session_timeout', %s, true)"
 _TRY = f"SELECT pg_try_advisory_xact_lock(%s), {_BOUND}"
 # Whether the holder has announced a long change, and whether it has been idle for a whole lock wait.
+# It also ends a holder that froze while it was sending rows, which Postgres does not count as idle.
 _HOLDER = """
-    SELECT bool_or(objsubid = 2), bool_or(
-        (SELECT state_change FROM pg_stat_get_activity(held.pid)) < clock_timestamp() - %s * interval '1 ms')
-    FROM pg_locks held
+    SELECT bool_or(objsubid = 2), bool_or(state_change < clock_timestamp() - %s * interval '1 ms'),
+        bool_or(CASE WHEN wait_event = 'ClientRead' AND state_change < clock_timestamp() - %s * interval '1 s'
+            THEN pg_terminate_backend(held.pid) END)
+    FROM pg_locks held LEFT JOIN pg_stat_get_activity(held.pid) holder ON true
     WHERE locktype = 'advisory' AND granted AND (classid, objid, objsubid) IN ((%s, %s, 2), (%s, %s, 1))
       AND database = (SELECT oid FROM pg_database WHERE datname = current_database())
 """
@@ -60,8 +62,8 @@ def lock_space(name: str, *, long: bool = False, wait: bool = True) -> None:
             if not wait:
                 raise Busy(_OTHER_WRITES)
             most = max(1, round(WAIT_SECONDS.value * 1000))
-            cursor.execute(_HOLDER, [most, *announcement, *divmod(key % 2**64, 2**32)])
-            is_long, is_stuck = cursor.fetchone()
+            cursor.execute(_HOLDER, [most, IDLE_SECONDS.value, *announcement, *divmod(key % 2**64, 2**32)])
+            is_long, is_stuck, _ = cursor.fetchone()
             if is_long:
                 raise Busy("The space is busy with a large change, such as an import. Try again shortly.")
             if is_stuck:

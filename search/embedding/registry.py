@@ -74,7 +74,7 @@ _MODELS = f"""
         SELECT (SELECT kept_models FROM search_spaceindex
             WHERE NOT kept_models = '{{""}}' AND kept_models > kept ORDER BY 1 LIMIT 1)
         FROM choices WHERE kept IS NOT NULL)
-    SELECT {", ".join(field.column for field in EmbeddingModel._meta.concrete_fields)},
+    SELECT {", ".join(field.attname for field in EmbeddingModel._meta.concrete_fields)},
         ARRAY(SELECT DISTINCT unnest(kept) FROM choices), ({_TO_RENEW})
     FROM search_embeddingmodel ORDER BY id
 """

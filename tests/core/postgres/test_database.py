@@ -59,3 +59,19 @@ def test_nobody_queues_behind_a_writer_that_has_stood_still_for_a_whole_wait(act
     with operation(actor, space):
         time.sleep(0.1)
         assert at_once(try_to_write, [0]) == [False]
+
+
+def test_a_writer_that_stands_still_while_it_sends_rows_loses_its_space_too(api, actor, space, monkeypatch):
+    def stand_still():
+        with (
+            operation(actor, space, "stand_still"),
+            connection.wrap_database_errors,
+            connection.connection.cursor().copy("COPY graph_entity (name) FROM STDIN"),
+        ):
+            monkeypatch.setenv("MEMORY_LOCK_IDLE_SECONDS", "0.05")
+            monkeypatch.setenv("MEMORY_LOCK_WAIT_SECONDS", "0.1")
+            at_once(lambda _: eventually(lambda: api.request("PATCH", "", {}).status_code == 200), [0])
+
+    with pytest.raises(DatabaseError):
+        stand_still()
+    connection.close()
