@@ -47,9 +47,7 @@ def enlarge(server: Server, space: str, turns: Iterator[Turn], size: int) -> Non
         [(space_id,)] = database.execute("SELECT id FROM core_space WHERE name = %s", [space])
         database.execute("SET maintenance_work_mem = '3GB'; SET max_parallel_maintenance_workers = 0")
         indexes = database.execute(_INDEXES).fetchall()
-        for name, _ in indexes:
-            database.execute(f"DROP INDEX {name}")
-        for (name,) in database.execute(hnsw.NAMES).fetchall():
+        for name, *_ in [*indexes, *database.execute(hnsw.NAMES).fetchall()]:
             database.execute(f"DROP INDEX {name}")
         for at in range(0, size, BATCH):
             batch = list(islice(turns, min(BATCH, size - at)))

@@ -3,7 +3,6 @@
 import time
 from collections.abc import Iterable, Mapping
 from typing import Any
-from uuid import UUID
 
 import numpy as np
 import orjson
@@ -53,11 +52,6 @@ def run_giving_way(statement: str, params: Mapping[str, Any] | None = None, **mo
 def integers(numbers: Iterable[int]) -> str:
     """An array literal, which is many times faster to send than a list."""
     return "{" + ",".join(map(str, numbers)) + "}"
-
-
-def uuids(ids: Iterable[UUID]) -> str:
-    """The same for ids."""
-    return "{" + ",".join([id.hex for id in ids]) + "}"
 
 
 def json(value: Any) -> str:

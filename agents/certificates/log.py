@@ -24,6 +24,7 @@ from core.errors import NotFound
 from core.ids import parse_id
 from core.models import Key, Space
 from core.postgres import prepared
+from graph.sql import array
 from search import sql
 from search.query import planning
 from search.query.access import with_others
@@ -71,7 +72,7 @@ def record(
         "agent": actor.agent_id,
         "rule": sql.json(_rule(actor, question.filters)),
         "now": timezone.now(),
-        "ids": sql.uuids(hit.id for hit in items),
+        "ids": array(hit.id for hit in items),
         "kinds": _array(hit.kind for hit in items),
         "spaces": sql.integers(names.index(hit.space) for hit in items),
         "excerpts": sql.json({str(hit.id): _spans(hit) for hit in items if hit.excerpt}),

@@ -15,6 +15,7 @@ from core.access.actors import Actor
 from core.kinds.columns import Holds
 from core.kinds.prompts import quoted
 from core.models import Authored, Change, Operation, Space
+from graph.sql import array
 from search import hydration
 from search.query.scopes import scopes
 from search.query.types import ALWAYS, Filters, Hit
@@ -31,7 +32,7 @@ class News:
     editors: dict[UUID, str]  # who last changed each of those that were there before
 
     def narrowed(self, filters: Filters) -> Filters:
-        ids = "{" + ",".join(id.hex for id in self.ids) + "}"
+        ids = array(self.ids)
         return replace(
             filters, among=("SELECT unnest(%(news)s::uuid[])", {"news": ids}), also_during=[ALWAYS]
         )

@@ -10,6 +10,7 @@ from django.utils import timezone
 from core.access import presence
 from core.access.actors import Actor
 from core.models import Space
+from graph.sql import array
 from search import sql
 from search.query.types import Hit
 
@@ -36,7 +37,7 @@ def mark(actor: Actor, spaces: Sequence[Space], hits: Sequence[Hit], as_of: date
     drawn: dict[UUID, list[bool]] = defaultdict(list)
     for id, is_outdated in sql.rows(
         _DRAWN,
-        ids=sql.uuids(turns),
+        ids=array(turns),
         spaces=[space.id for space in spaces],
         moment=as_of or timezone.now(),
         sees_all=actor.sees_all,

@@ -13,7 +13,8 @@ from core.access import presence
 from core.access.actors import Actor
 from core.models import Space
 from core.postgres import prepared
-from search import hydration, sql
+from graph.sql import array
+from search import hydration
 from search.index import indexing
 from search.query.scopes import scopes
 from search.query.types import Filters, Hit
@@ -55,7 +56,7 @@ def with_answers(
         for hit in hits
         if hit.related and (hit.role in ("assistant", "tool") or (hit.role and hit is hits[0]))
     }
-    if not (leading and (answer_of := dict(prepared.rows(_ANSWERS, {"ids": sql.uuids(leading)})))):
+    if not (leading and (answer_of := dict(prepared.rows(_ANSWERS, {"ids": array(leading)})))):
         return list(hits)
     by_answer: dict[UUID, list[Hit]] = defaultdict(list)
     for id, hit in leading.items():

@@ -12,6 +12,7 @@ from core.kinds.entries import Entry
 from core.models import Space
 from core.operations import Writer
 from core.postgres import bulk, prepared
+from graph.sql import array
 from search import sql
 from search.index import backlog, detection, segments, threads
 from search.index.mentions import linking
@@ -173,7 +174,7 @@ def differing(space: Space, kind: Kind[Any], ids: Sequence[UUID], language: str 
     ]
     if language:
         records = list(_with_terms(records, language))
-    where = {"space": space.id, "kind": kind.name, "things": sql.uuids(ids)}
+    where = {"space": space.id, "kind": kind.name, "things": array(ids)}
     return [id for (id,) in sql.rows(_DIFFERING, where, records=sql.json(records))]
 
 
@@ -186,7 +187,7 @@ def _index_batch(op: Writer, kind: Kind[Any], ids: Sequence[UUID], reanalyse: bo
     new = {(one["thing_id"], one["chunk"]): one for entry in entries for one in _records(entry)}
     loose = {str(entry.id) for entry in entries if entry.segmented}
     known = [id for id in ids if id not in op.added]
-    stored = [_Stored(*row) for row in sql.rows(_STORED, where, things=sql.uuids(known))] if known else []
+    stored = [_Stored(*row) for row in sql.rows(_STORED, where, things=array(known))] if known else []
     unchanged = _unchanged(kind, stored, new, loose)
     kept, restated, retagged, recast, gone, disordered = [], [], [], [], [], set()
     for old in stored:

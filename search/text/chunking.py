@@ -35,7 +35,7 @@ def size(text: str) -> int:
 def fits(text: str, limit: float) -> bool:
     """Whether its size is within the limit. Most texts need not be measured for that."""
     text = blobs.marked(text)
-    return len(text) <= limit or (len(text.split()) <= limit and _size(text) <= limit)
+    return len(text) <= limit or _size_up_to(text, int(limit)) <= limit
 
 
 def chunks(text: str, *, markdown: bool = False, rows: bool = False, limit: int = CHUNK_SIZE) -> list[str]:
